@@ -1,56 +1,72 @@
 /* Key derivation: a quadratic map after a change of variables, for all equations at once. */
 #include "kernels/steps.h"
 
-/* A matrix O as multipliers, and room for one column on each side of a product with it. */
+/* O has `rows` and `columns`, and multiplies `count` batches of `width` bytes. */
 typedef struct {
-    size_t rows, columns, width;
-    uint8_t *multipliers, *panel, *sums;
-} factor;
+    size_t count, width, rows, columns;
+} factor_sizes;
 
-/* Prepares O, given as Col(first, second), in `scratch`. The multipliers come first: a caller that
- * aligns the scratch aligns them. */
-static factor prepare_factor(const op_map_sizes *sizes, const uint8_t *o, uint8_t *scratch) {
-    factor f = {sizes->first, sizes->second, sizes->width, scratch, NULL, NULL};
-    const size_t column = op_packed(sizes->field, f.rows);
-    f.panel = f.multipliers + f.rows * f.columns * MULTIPLIER;
-    f.sums = f.panel + f.rows * f.width;
-    for (size_t c = 0; c < f.columns; c++)
-        prepare_packed(sizes->field, f.multipliers + c * f.rows * MULTIPLIER, o + c * column,
-                       f.rows);
-    return f;
+/* The same for a whole column of batches, which start `stride` bytes apart. */
+typedef struct {
+    size_t stride, width, rows, columns;
+} column_sizes;
+
+/* The scratch starts with the multipliers of O, so that a caller that aligns it aligns them. Room
+ * for a column of batches from each side follows. */
+static uint8_t *room_of(const op_map_sizes *sizes, uint8_t *scratch) {
+    return scratch + sizes->first * sizes->second * MULTIPLIER;
 }
 
-/* out[c] += sum over k < count of O[start + k][c] * batches[k]. */
-static void times_factor(const factor *f, uint8_t *out, const uint8_t *batches, size_t start,
-                         size_t count) {
-    combine_many((op_tile_sizes){count, f->width, f->rows}, f->columns, out,
-                 f->multipliers + start * MULTIPLIER, batches);
+/* The multipliers of O, given as Col(first, second). */
+OP_OWN_FRAME void prepare_factor(const op_map_sizes *sizes, uint8_t *of_o, const uint8_t *o) {
+    const size_t rows = sizes->first, column = op_packed(sizes->field, rows);
+    for (size_t c = 0; c < sizes->second; c++)
+        prepare_packed(sizes->field, of_o + c * rows * MULTIPLIER, o + c * column, rows);
 }
 
-/* f->sums = O' * (column c of a Rect that has `columns` columns). */
-static void times_column(const factor *f, const uint8_t *rect, size_t columns, size_t c) {
-    for (size_t i = 0; i < f->rows; i++)
-        memcpy(f->panel + i * f->width, rect + (i * columns + c) * f->width, f->width);
-    memset(f->sums, 0, f->columns * f->width);
-    times_factor(f, f->sums, f->panel, 0, f->rows);
+/* out[c] += sum over k < count of O[start + k][c] * batches[k]. `of_o` points at O[start][0]. */
+OP_OWN_FRAME void times_factor(const factor_sizes *sizes, uint8_t *out, const uint8_t *of_o,
+                               const uint8_t *batches) {
+    const op_tile_sizes tile = {sizes->count, sizes->width, sizes->rows};
+    combine_many(tile, sizes->columns, out, of_o, batches);
+}
+
+/* sums = O' * column. The batches are first gathered in `panel`. */
+OP_OWN_FRAME void times_column(const column_sizes *sizes, uint8_t *sums, const uint8_t *of_o,
+                               const uint8_t *column, uint8_t *panel) {
+    const size_t rows = sizes->rows, width = sizes->width;
+    for (size_t i = 0; i < rows; i++)
+        memcpy(panel + i * width, column + i * sizes->stride, width);
+    memset(sums, 0, sizes->columns * width);
+    times_factor(&(factor_sizes){rows, width, rows, sizes->columns}, sums, of_o, panel);
+}
+
+/* corner += Upper(O' * cross). */
+OP_OWN_FRAME void add_upper(const op_map_sizes *sizes, uint8_t *corner, const uint8_t *of_o,
+                            const uint8_t *cross, uint8_t *room) {
+    const size_t oil = sizes->second, width = sizes->width;
+    const column_sizes column = {oil * width, width, sizes->first, oil};
+    for (size_t c = 0; c < oil; c++) {
+        times_column(&column, room, of_o, cross + c * width, room + oil * width);
+        for (size_t r = 0; r < oil; r++) {
+            const size_t upper = r < c ? op_entry(oil, r, c) : op_entry(oil, c, r);
+            add(corner + upper * width, room + r * width, width);
+        }
+    }
 }
 
 OP_CALLED void OP_KERNEL(derive)(const op_map_sizes *sizes, uint8_t *cross, uint8_t *corner,
                                  const uint8_t *square, const uint8_t *o, uint8_t *scratch) {
-    const factor f = prepare_factor(sizes, o, scratch);
-    const size_t v = f.rows, oil = f.columns, width = f.width;
+    const size_t v = sizes->first, oil = sizes->second, width = sizes->width;
+    uint8_t *of_o = scratch, *room = room_of(sizes, scratch);
+    prepare_factor(sizes, of_o, o);
     for (size_t i = 0; i < v; i++)
-        times_factor(&f, cross + i * oil * width, square + op_entry(v, i, i) * width, i, v - i);
-    for (size_t c = 0; c < oil; c++) {
-        times_column(&f, cross, oil, c);
-        for (size_t r = 0; r < oil; r++) {
-            const size_t upper = r < c ? op_entry(oil, r, c) : op_entry(oil, c, r);
-            add(corner + upper * width, f.sums + r * width, width);
-        }
-    }
+        times_factor(&(factor_sizes){v - i, width, v, oil}, cross + i * oil * width,
+                     of_o + i * MULTIPLIER, square + op_entry(v, i, i) * width);
+    add_upper(sizes, corner, of_o, cross, room);
     for (size_t i = 0; i < v; i++) {
-        triangle_column(f.panel, square, v, i, width);
-        times_factor(&f, cross + i * oil * width, f.panel, 0, i + 1);
+        triangle_column(room, square, v, i, width);
+        times_factor(&(factor_sizes){i + 1, width, v, oil}, cross + i * oil * width, of_o, room);
     }
 }
 
@@ -64,11 +80,13 @@ OP_CALLED void OP_KERNEL(derive_layers)(const op_map_sizes *sizes, uint8_t *bloc
     const op_map_sizes first = {field, v, o1, 0, width}, second = {field, v + o1, o2, 0, width};
 
     OP_KERNEL(derive)(&first, block2, block5, blocks, t, scratch);
-    const factor f = prepare_factor(&first, t, scratch);
+    uint8_t *of_t1 = scratch, *sums = room_of(&first, scratch);
+    const column_sizes column = {o2 * width, width, v, o1};
+    prepare_factor(&first, of_t1, t);
     for (size_t c = 0; c < o2; c++) {
-        times_column(&f, block3, o2, c);
+        times_column(&column, sums, of_t1, block3 + c * width, sums + o1 * width);
         for (size_t r = 0; r < o1; r++)
-            add(block6 + (r * o2 + c) * width, f.sums + r * width, width);
+            add(block6 + (r * o2 + c) * width, sums + r * width, width);
     }
 
     uint8_t *joined = scratch + op_derive_scratch(&second);

@@ -28,6 +28,14 @@
 #define OP_CALLED __attribute__((noipa))
 #endif
 
+/* These mark a part of a kernel that takes sizes and buffers as a kernel does, and has a lemma of
+ * its own in SAW. The library inlines a step, and keeps the other a call. For SAW both are calls.
+ */
+#ifndef OP_STEP
+#define OP_STEP static inline __attribute__((always_inline))
+#define OP_OWN_FRAME static __attribute__((noinline))
+#endif
+
 #define OP_MULTIPLIER_BYTES_portable 8
 #define OP_MULTIPLIER_BYTES_avx2 32
 #define OP_MULTIPLIER_BYTES_gfni 8

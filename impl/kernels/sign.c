@@ -24,9 +24,8 @@ OP_CALLED void OP_KERNEL(final_map)(const op_key_sizes *sizes, uint8_t *w, const
 }
 
 /* Puts x1 into layer 2: y2 gains the constant terms, and l2 the terms in x1 and x2. */
-static __attribute__((noinline)) void substitute_oil(const op_key_sizes *sizes, uint8_t *y2,
-                                                     uint8_t *l2, const uint8_t *central,
-                                                     const uint8_t *layer2, const uint8_t *x1) {
+OP_OWN_FRAME void substitute_oil(const op_key_sizes *sizes, uint8_t *y2, uint8_t *l2,
+                                 const uint8_t *central, const uint8_t *layer2, const uint8_t *x1) {
     ALIGNED uint8_t of_x1[OP_MAX_OIL * OP_MULTIPLIER_BYTES];
     const op_layout at = op_layout_of(sizes);
     const size_t o1 = sizes->oil1, o2 = sizes->oil2, width = at.width2;
@@ -89,7 +88,9 @@ OP_CALLED uint8_t OP_KERNEL(offline)(const op_key_sizes *sizes, uint8_t *token,
     const op_layout at = op_layout_of(sizes);
     const op_system_sizes first = layer(sizes, sizes->oil1);
     uint8_t *factors = token + at.vinegar + at.width1;
-    OP_KERNEL(substitute)(sizes, system, central, vinegar);
+    op_key_sizes any_solver = *sizes; /* so that one proof of `substitute` serves every depth */
+    any_solver.depth = 0;
+    OP_KERNEL(substitute)(&any_solver, system, central, vinegar);
     memcpy(token, vinegar, at.vinegar);
     memcpy(token + at.vinegar, system, at.width1);
     const uint8_t found = factor_packed(&first, factors, system + at.width1);

@@ -3,42 +3,68 @@
 
 #define ROUNDED(count, unit) (((count) + (unit)-1) / (unit) * (unit))
 #define MAX_HALF (OP_MAX_OIL / 2)
+#define MAX_HEIGHT ROUNDED(OP_MAX_OIL, 32)
 
 /* `select` takes 16 columns at a time, so 15 of zeros follow the last. */
 #define MAX_COLUMNS (2 * OP_MAX_OIL + 15)
 
+/* Room for a mask, a multiplier and a byte for each column, and an inverse. */
+#define STEP_SCRATCH(height, columns) ((height) + (columns) * (MULTIPLIER + 1) + 1)
+
+/* Step i on columns of `height` bytes. Its search ends at row `end`, and `left` columns follow. */
+typedef struct {
+    size_t field, height, left, i, end;
+} step_sizes;
+
+typedef struct {
+    size_t height, i;
+} entry_sizes;
+
+OP_STEP void set_entry(const entry_sizes *sizes, uint8_t *column, const uint8_t *entry) {
+    column[sizes->i] = *entry;
+}
+
+/* The columns `later` take the step that column `c` gives. Only the vectors that hold rows i to
+ * `end` are searched. */
+OP_STEP uint8_t eliminate_step(const step_sizes *sizes, uint8_t *later, const uint8_t *c,
+                               uint8_t *scratch) {
+    const size_t field = sizes->field, height = sizes->height, left = sizes->left;
+    const size_t i = sizes->i, end = sizes->end, count = ROUNDED(left, 16);
+    const size_t top = i / 32 * 32, searched = ROUNDED(end, 32) - top;
+    uint8_t *mask = scratch, *multipliers = mask + height, *p = multipliers + count * MULTIPLIER;
+    uint8_t *inverse = p + count;
+    const op_search_sizes window = {field, searched, i - top, end - top};
+    const op_select_sizes marked = {field, count, searched, height};
+    const uint8_t found = OP_KERNEL(search)(&window, mask, inverse, c + top);
+    OP_KERNEL(select)(&marked, p, inverse, mask, later + top);
+    prepare(field, multipliers, p, count);
+    OP_KERNEL(spread)(&(op_rows_sizes){left, height, height}, later, multipliers, c);
+#pragma GCC unroll 4
+    for (size_t j = 0; j < left; j++)
+        set_entry(&(entry_sizes){height, i}, later + j * height, p + j);
+    return found;
+}
+
 OP_CALLED uint8_t OP_KERNEL(eliminate)(const op_eliminate_sizes *sizes, uint8_t *y,
                                        const uint8_t *l) {
-    ALIGNED uint8_t matrix[MAX_COLUMNS * ROUNDED(OP_MAX_OIL, 32)], mask[ROUNDED(OP_MAX_OIL, 32)];
-    ALIGNED uint8_t multipliers[MAX_COLUMNS * OP_MULTIPLIER_BYTES], p[MAX_COLUMNS];
-    uint8_t inverse, found = 0xff;
+    ALIGNED uint8_t matrix[MAX_COLUMNS * MAX_HEIGHT];
+    ALIGNED uint8_t scratch[STEP_SCRATCH(MAX_HEIGHT, MAX_COLUMNS)];
+    uint8_t found = 0xff;
     const size_t field = sizes->field, side = sizes->side, height = ROUNDED(side, 32);
     const size_t columns = side + sizes->count;
     memset(matrix, 0, (columns + 15) * height);
     for (size_t j = 0; j < columns; j++)
         memcpy(matrix + j * height, j < side ? l + j * side : y + (j - side) * side, side);
     for (size_t i = 0; i < side; i++) {
-        const size_t end = i < sizes->lead ? sizes->lead : side, left = columns - i - 1;
-        const size_t top = i / 32 * 32, searched = ROUNDED(end, 32) - top;
-        uint8_t *c = matrix + i * height, *later = c + height;
-        found &= OP_KERNEL(search)(&(op_search_sizes){field, searched, i - top, end - top}, mask,
-                                   &inverse, c + top);
-        OP_KERNEL(select)
-        (&(op_select_sizes){field, ROUNDED(left, 16), searched, height}, p, &inverse, mask,
-         later + top);
-        prepare(field, multipliers, p, ROUNDED(left, 16));
-        OP_KERNEL(spread)(&(op_rows_sizes){left, height, height}, later, multipliers, c);
-#pragma GCC unroll 4
-        for (size_t j = 0; j < left; j++)
-            later[j * height + i] = p[j];
+        const size_t end = i < sizes->lead ? sizes->lead : side;
+        const step_sizes step = {field, height, columns - i - 1, i, end};
+        uint8_t *c = matrix + i * height;
+        found &= eliminate_step(&step, c + height, c, scratch);
     }
     for (size_t j = side; j < columns; j++)
         memcpy(y + (j - side) * side, matrix + j * height, side);
     oilproof_wipe(matrix, columns * height);
-    oilproof_wipe(mask, height);
-    oilproof_wipe(multipliers, (columns + 15) * MULTIPLIER);
-    oilproof_wipe(p, columns + 15);
-    oilproof_wipe(&inverse, 1);
+    oilproof_wipe(scratch, STEP_SCRATCH(height, columns + 15));
     return found;
 }
 
@@ -49,10 +75,16 @@ static void copy_square(uint8_t *to, size_t to_stride, const uint8_t *from, size
         memcpy(to + j * to_stride, from + j * from_stride, side);
 }
 
+/* `product`, with unpacked scalars. */
+OP_OWN_FRAME void unpacked_product(const op_product_sizes *sizes, uint8_t *out,
+                                   const uint8_t *scalars, const uint8_t *rows) {
+    multiply(*sizes, out, scalars, rows, 0);
+}
+
 /* out += A * B, for unpacked matrices by columns: A is square, and B has `columns` columns. */
-static __attribute__((noinline)) void add_product(size_t field, uint8_t *out, const uint8_t *a,
-                                                  const uint8_t *b, size_t side, size_t columns) {
-    multiply((op_product_sizes){field, columns, side, side}, out, b, a, 0);
+static void add_product(size_t field, uint8_t *out, const uint8_t *a, const uint8_t *b, size_t side,
+                        size_t columns) {
+    unpacked_product(&(op_product_sizes){field, columns, side, side}, out, b, a);
 }
 
 static void set_product(size_t field, uint8_t *out, const uint8_t *a, const uint8_t *b, size_t side,

@@ -35,10 +35,27 @@ static uint8_t inverse_of(size_t field, uint8_t scalar) {
     return found;
 }
 
-static void add_multiple(uint8_t *restrict out, const uint8_t *restrict multiplier,
-                         const uint8_t *restrict row, size_t width) {
-    for (size_t i = 0; i < width; i++)
+/* out += multiplier * row. */
+OP_STEP void add_multiple(const op_add_sizes *sizes, uint8_t *restrict out,
+                          const uint8_t *restrict multiplier, const uint8_t *restrict row) {
+    for (size_t i = 0; i < sizes->width; i++)
         out[i] ^= times(multiplier, row[i]);
+}
+
+/* `prepare`, on 1 scalar. */
+OP_STEP void prepare_few(const op_run_sizes *sizes, uint8_t *multiplier, const uint8_t *scalar) {
+    multiplier_of(sizes->field, multiplier, *scalar);
+}
+
+/* out[j] = the sum over k of mask[k] & columns[j][k]. */
+OP_STEP void masked_sums(const op_rows_sizes *sizes, uint8_t *out, const uint8_t *mask,
+                         const uint8_t *columns) {
+    for (size_t j = 0; j < sizes->count; j++) {
+        uint8_t sum = 0;
+        for (size_t k = 0; k < sizes->width; k++)
+            sum ^= mask[k] & columns[j * sizes->stride + k];
+        out[j] = sum;
+    }
 }
 
 OP_CALLED void OP_KERNEL(unpack)(const op_run_sizes *sizes, uint8_t *out, const uint8_t *in) {
@@ -47,14 +64,16 @@ OP_CALLED void OP_KERNEL(unpack)(const op_run_sizes *sizes, uint8_t *out, const 
 
 OP_CALLED void OP_KERNEL(prepare)(const op_run_sizes *sizes, uint8_t *multipliers,
                                   const uint8_t *scalars) {
+    const op_run_sizes one = {sizes->field, 1};
     for (size_t k = 0; k < sizes->count; k++)
-        multiplier_of(sizes->field, multipliers + 8 * k, scalars[k]);
+        prepare_few(&one, multipliers + 8 * k, scalars + k);
 }
 
 OP_CALLED void OP_KERNEL(combine)(const op_rows_sizes *sizes, uint8_t *out,
                                   const uint8_t *multipliers, const uint8_t *rows) {
+    const op_add_sizes one = {sizes->width};
     for (size_t k = 0; k < sizes->count; k++)
-        add_multiple(out, multipliers + 8 * k, rows + k * sizes->stride, sizes->width);
+        add_multiple(&one, out, multipliers + 8 * k, rows + k * sizes->stride);
 }
 
 OP_CALLED void OP_KERNEL(combine4)(const op_tile_sizes *sizes, uint8_t *out,
@@ -77,18 +96,20 @@ OP_CALLED void OP_KERNEL(combine_band)(const op_four_rows_sizes *sizes, uint8_t 
 
 OP_CALLED void OP_KERNEL(spread)(const op_rows_sizes *sizes, uint8_t *rows,
                                  const uint8_t *multipliers, const uint8_t *row) {
+    const op_add_sizes one = {sizes->width};
     for (size_t k = 0; k < sizes->count; k++)
-        add_multiple(rows + k * sizes->stride, multipliers + 8 * k, row, sizes->width);
+        add_multiple(&one, rows + k * sizes->stride, multipliers + 8 * k, row);
 }
 
 OP_CALLED uint8_t OP_KERNEL(search)(const op_search_sizes *sizes, uint8_t *mask, uint8_t *inverse,
                                     const uint8_t *column) {
     uint8_t pivot = 0, searching = 0xff;
     memset(mask, 0, sizes->width);
-    for (size_t k = sizes->start; k < sizes->end; k++) {
-        mask[k] = searching;
-        pivot ^= column[k] & searching;
-        searching &= zero_mask(column[k]);
+    for (size_t k = 0; k < sizes->end; k++) {
+        const uint8_t inside = k < sizes->start ? 0 : 0xff;
+        mask[k] = searching & inside;
+        pivot ^= column[k] & mask[k];
+        searching &= zero_mask(column[k] & inside);
     }
     *inverse = inverse_of(sizes->field, pivot);
     return (uint8_t)~zero_mask(pivot);
@@ -96,13 +117,12 @@ OP_CALLED uint8_t OP_KERNEL(search)(const op_search_sizes *sizes, uint8_t *mask,
 
 OP_CALLED void OP_KERNEL(select)(const op_select_sizes *sizes, uint8_t *out, const uint8_t *scalar,
                                  const uint8_t *mask, const uint8_t *columns) {
+    const op_rows_sizes one = {1, sizes->width, sizes->stride};
     uint8_t multiplier[8];
     multiplier_of(sizes->field, multiplier, *scalar);
     for (size_t j = 0; j < sizes->count; j++) {
-        uint8_t sum = 0;
-        for (size_t k = 0; k < sizes->width; k++)
-            sum ^= mask[k] & columns[j * sizes->stride + k];
-        out[j] = times(multiplier, sum);
+        masked_sums(&one, out + j, mask, columns + j * sizes->stride);
+        out[j] = times(multiplier, out[j]);
     }
     oilproof_wipe(multiplier, sizeof multiplier);
 }

@@ -15,6 +15,11 @@ static inline size_t op_variables(const op_work *work) {
     return work->sizes.vinegar + work->sizes.oil1 + work->sizes.oil2;
 }
 
+/* The length of a secret key that was grown from its seed. */
+static inline size_t op_grown_bytes(const op_work *work) {
+    return OP_SEED_BYTES + work->at.maps + work->at.central;
+}
+
 /* The `blocks` of a format whose public key starts with Tri(n). */
 size_t op_one_triangle(op_work *work, op_block *blocks, const uint8_t *pk);
 

@@ -8,6 +8,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "schemes/blocks.h"
 #include "schemes/tokens.h"
 
 enum { MAX_CAPACITY = 1 << 20, LINE = 64 };
@@ -104,7 +105,7 @@ oilproof_status oilproof_pool_new(oilproof_pool **pool, const oilproof_config *c
     oilproof_pool *made = malloc(sizeof *made);
     if (!made)
         return OILPROOF_OUT_OF_MEMORY;
-    const size_t grown = OP_SEED_BYTES + work.at.maps + work.at.central;
+    const size_t grown = op_grown_bytes(&work);
     *made = (oilproof_pool){.config = *config,
                             .key_bytes = set->seeded_secret_key ? grown : key_length,
                             .token_bytes = oilproof_token_bytes(config->scheme)};

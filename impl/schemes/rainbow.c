@@ -30,7 +30,7 @@ static void sign(op_work *work, uint8_t *signature, const oilproof_message *mess
     uint8_t t[OP_MAX_OIL], digest[OP_MAX_HASH_BYTES], seed[OP_MAX_HASH_BYTES], flags = 0;
     const op_layout *at = &work->at;
     if (work->set->seeded_secret_key) {
-        uint8_t *prepared = op_allocate(work, OP_SEED_BYTES + at->maps + at->central);
+        uint8_t *prepared = op_allocate(work, op_grown_bytes(work));
         if (!prepared)
             return;
         op_rainbow_prepare_secret_key(work, prepared, sk);

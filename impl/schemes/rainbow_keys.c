@@ -170,8 +170,7 @@ static void derive_seeded(op_work *work, uint8_t *stored, uint8_t *sk, const uin
 
 void op_rainbow_keygen(op_work *work, uint8_t *pk, uint8_t *sk) {
     const op_set *set = work->set;
-    const size_t prepared_bytes = OP_SEED_BYTES + work->at.maps + work->at.central;
-    uint8_t *prepared = set->seeded_secret_key ? op_allocate(work, prepared_bytes) : sk;
+    uint8_t *prepared = set->seeded_secret_key ? op_allocate(work, op_grown_bytes(work)) : sk;
     if (!prepared)
         return;
     op_draw(work, prepared, OP_SEED_BYTES);

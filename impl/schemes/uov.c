@@ -3,10 +3,6 @@
 
 enum { PK_SEED_BYTES = 16 };
 
-static size_t prepared_bytes(const op_work *work) {
-    return OP_SEED_BYTES + work->at.maps + work->at.central;
-}
-
 static size_t corner_bytes(const op_work *work) {
     return op_triangle(work->sizes.oil1) * work->at.width1;
 }
@@ -33,7 +29,7 @@ static void derive(op_work *work, uint8_t *grown, uint8_t *p3) {
 static void keygen(op_work *work, uint8_t *pk, uint8_t *sk) {
     const op_set *set = work->set;
     uint8_t sk_seed[OP_SEED_BYTES];
-    uint8_t *grown = set->seeded_secret_key ? op_allocate(work, prepared_bytes(work)) : sk;
+    uint8_t *grown = set->seeded_secret_key ? op_allocate(work, op_grown_bytes(work)) : sk;
     if (!grown)
         return;
     op_draw(work, sk_seed, sizeof sk_seed);
@@ -85,7 +81,7 @@ static void sign(op_work *work, uint8_t *signature, const oilproof_message *mess
     const int seeded = work->set->seeded_secret_key;
     uint8_t *salt = signature + at->variables, *system = state + at->vinegar;
     if (seeded) {
-        uint8_t pk_seed[PK_SEED_BYTES], *grown = op_allocate(work, prepared_bytes(work));
+        uint8_t pk_seed[PK_SEED_BYTES], *grown = op_allocate(work, op_grown_bytes(work));
         if (!grown)
             return;
         grow(work, grown, pk_seed, sk);

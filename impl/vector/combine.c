@@ -13,54 +13,63 @@ typedef struct {
     size_t count, stride, out_stride, spacing;
 } job;
 
-/* The sums of up to four outputs over one strip, and where the pieces of the strip start. */
+/* A strip of `width` bytes, for `outputs` lists of multipliers that start `spacing` bytes apart.
+ * The sums of each output take a vector for each piece. */
 typedef struct {
-    size_t whole, halves, at[4], half_at[2];
-    vector sum[4][4], half_sum[4][2];
-} tile;
+    size_t width, whole, halves, outputs, spacing;
+} strip_sizes;
 
-INLINE void start(tile *t, size_t width, size_t outputs, size_t whole, size_t halves) {
-    t->whole = whole, t->halves = halves;
-    EACH(i, whole) t->at[i] = i && i == whole - 1 && !halves ? width - 32 : 32 * i;
-    t->half_at[0] = width - 16, t->half_at[1] = 0;
-    EACH(r, outputs) {
-        EACH(i, whole) t->sum[r][i] = zero();
-        EACH(i, halves) t->half_sum[r][i] = zero();
+typedef struct {
+    strip_sizes strip;
+    size_t output;
+} finish_sizes;
+
+enum { MOST_SUMS = 8 };
+
+INLINE size_t pieces(const strip_sizes *s) { return s->whole + s->halves; }
+
+INLINE size_t whole_at(const strip_sizes *s, size_t i) {
+    return i && i == s->whole - 1 && !s->halves ? s->width - 32 : 32 * i;
+}
+
+INLINE size_t half_at(const strip_sizes *s, size_t i) { return i ? 0 : s->width - 16; }
+
+/* The sums of each output gain their own multiple of one row. */
+OP_STEP void gain(const strip_sizes *s, vector *sums, const uint8_t *m, const uint8_t *row) {
+    EACH(i, s->whole) {
+        const operand x = split(load_once(row + whole_at(s, i)));
+        EACH(r, s->outputs) {
+            sums[r * pieces(s) + i] ^= times(load_multiplier(m + r * s->spacing), x);
+        }
+    }
+    EACH(i, s->halves) {
+        const vector x = split_half(row + half_at(s, i));
+        EACH(r, s->outputs) {
+            sums[r * pieces(s) + s->whole + i] ^= times_half(m + r * s->spacing, x);
+        }
     }
 }
 
-/* Sum r gains a multiple of one row, for r from `first` up to `end`. */
-INLINE void gain(tile *t, size_t first, size_t end, const uint8_t *m, size_t spacing,
-                 const uint8_t *row) {
-    EACH(i, t->whole) {
-        const operand x = split(load_once(row + t->at[i]));
-        EACH(r, end - first) t->sum[first + r][i] ^= times(load_multiplier(m + r * spacing), x);
-    }
-    EACH(i, t->halves) {
-        const vector x = split_half(row + t->half_at[i]);
-        EACH(r, end - first) t->half_sum[first + r][i] ^= times_half(m + r * spacing, x);
-    }
-}
-
-INLINE void finish(tile *t, size_t outputs, uint8_t *outs, size_t stride) {
-    EACH(r, outputs) {
-        uint8_t *out = outs + r * stride;
-        half folded[2];
-        EACH(i, t->whole) t->sum[r][i] ^= load(out + t->at[i]);
-        EACH(i, t->halves)
-        folded[i] = fold_half(t->half_sum[r][i]) ^ load_half(out + t->half_at[i]);
-        EACH(i, t->whole) store(out + t->at[i], t->sum[r][i]);
-        EACH(i, t->halves) store_half(out + t->half_at[i], folded[i]);
-    }
+/* out += the sums of one output. Pieces may overlap, so every load comes before the stores. */
+OP_STEP void finish_strip(const finish_sizes *sizes, uint8_t *out, const vector *sums) {
+    const strip_sizes *s = &sizes->strip;
+    const vector *own = sums + sizes->output * pieces(s);
+    vector wholes[4];
+    half halves[2];
+    EACH(i, s->whole) wholes[i] = own[i] ^ load(out + whole_at(s, i));
+    EACH(i, s->halves) halves[i] = fold_half(own[s->whole + i]) ^ load_half(out + half_at(s, i));
+    EACH(i, s->whole) store(out + whole_at(s, i), wholes[i]);
+    EACH(i, s->halves) store_half(out + half_at(s, i), halves[i]);
 }
 
 INLINE void strip(job j, size_t width, size_t outputs, size_t whole, size_t halves) {
-    tile t;
-    start(&t, width, outputs, whole, halves);
+    const strip_sizes s = {width, whole, halves, outputs, j.spacing};
+    vector sums[MOST_SUMS];
+    EACH(k, outputs * pieces(&s)) sums[k] = zero();
     const uint8_t *m = j.multipliers, *end = m + j.count * OP_MULTIPLIER_BYTES;
     for (size_t done = 0; m != end; m += OP_MULTIPLIER_BYTES, done += j.stride)
-        gain(&t, 0, outputs, m, j.spacing, j.rows + done);
-    finish(&t, outputs, j.out, j.out_stride);
+        gain(&s, sums, m, j.rows + done);
+    EACH(r, outputs) finish_strip(&(finish_sizes){s, r}, j.out + r * j.out_stride, sums);
 }
 
 /* Runs CALL(whole, halves) for a strip of 16 to 64 bytes. */
@@ -83,14 +92,15 @@ INLINE void short_strip(job j, size_t width, size_t outputs) {
 
 /* Rows under 16 bytes pass through a padded copy. */
 static __attribute__((noinline)) void narrow(const job *j, size_t width) {
+    const strip_sizes s = {16, 0, 1, 1, 0};
     uint8_t padded[16] = {0};
     vector sum = zero();
     for (size_t k = 0; k < j->count; k++) {
         memcpy(padded, j->rows + k * j->stride, width);
-        sum ^= times_half(j->multipliers + k * OP_MULTIPLIER_BYTES, split_half(padded));
+        gain(&s, &sum, j->multipliers + k * OP_MULTIPLIER_BYTES, padded);
     }
     memcpy(padded, j->out, width);
-    store_half(padded, load_half(padded) ^ fold_half(sum));
+    finish_strip(&(finish_sizes){s, 0}, padded, &sum);
     memcpy(j->out, padded, width);
     oilproof_wipe(padded, sizeof padded);
 }
@@ -145,21 +155,23 @@ OP_CALLED void OP_KERNEL(combine4)(const op_tile_sizes *sizes, uint8_t *out,
 INLINE void band_strip(const op_four_rows_sizes *sizes, uint8_t *out, const uint8_t *multipliers,
                        const uint8_t *band, size_t whole, size_t halves) {
     const size_t columns = sizes->columns, triangular = sizes->triangular, width = sizes->width;
+    const strip_sizes s = {width, whole, halves, 1, 0};
     size_t row[4];
-    tile t;
+    vector sums[MOST_SUMS];
     EACH(r, 4) row[r] = (r * columns - triangular * op_triangle(r)) * width;
-    start(&t, width, 4, whole, halves);
-    if (triangular)
-        EACH(j, 3)
-    EACH(r, j + 1)
-    gain(&t, r, r + 1, multipliers + j * OP_MULTIPLIER_BYTES, 0, band + row[r] + j * width);
+    EACH(k, 4 * pieces(&s)) sums[k] = zero();
+#define GAIN(r, j)                                                         \
+    gain(&s, sums + r * pieces(&s), multipliers + j * OP_MULTIPLIER_BYTES, \
+         band + row[r] + j * width)
+    if (triangular) {
+        EACH(j, 3) { EACH(r, j + 1) GAIN(r, j); }
+    }
     uintptr_t ahead = (uintptr_t)band + row[3] + columns * width;
     for (size_t j = 3 * triangular; j < columns; j++, ahead += 4 * width) {
         EACH(line, 2 * whole + halves) __builtin_prefetch((const void *)(ahead + 64 * line));
-        EACH(r, 4)
-        gain(&t, r, r + 1, multipliers + j * OP_MULTIPLIER_BYTES, 0, band + row[r] + j * width);
+        EACH(r, 4) GAIN(r, j);
     }
-    finish(&t, 4, out, width);
+    EACH(r, 4) finish_strip(&(finish_sizes){s, 0}, out + r * width, sums + r * pieces(&s));
 }
 
 OP_CALLED void OP_KERNEL(combine_band)(const op_four_rows_sizes *sizes, uint8_t *out,

@@ -17,17 +17,26 @@ OP_CALLED void OP_KERNEL(unpack)(const op_run_sizes *sizes, uint8_t *out, const 
     }
 }
 
+/* `prepare`, on 1 scalar or on 16. */
+OP_STEP void prepare_few(const op_run_sizes *sizes, uint8_t *multipliers, const uint8_t *scalars) {
+    if (sizes->count == 1)
+        keep(multipliers, multiplier_of(sizes->field, splat(*scalars)));
+    else
+        prepare16(sizes->field, multipliers, scalars);
+}
+
 OP_CALLED void OP_KERNEL(prepare)(const op_run_sizes *sizes, uint8_t *multipliers,
                                   const uint8_t *scalars) {
-    const size_t field = sizes->field, count = sizes->count;
+    const op_run_sizes one = {sizes->field, 1}, sixteen = {sizes->field, 16};
+    const size_t count = sizes->count;
     if (count < 16) {
         for (size_t k = 0; k < count; k++)
-            keep(multipliers + k * OP_MULTIPLIER_BYTES, multiplier_of(field, splat(scalars[k])));
+            prepare_few(&one, multipliers + k * OP_MULTIPLIER_BYTES, scalars + k);
         return;
     }
     for (size_t k = 0; k < count; k += 16) {
         const size_t start = op_least(k, count - 16);
-        prepare16(field, multipliers + start * OP_MULTIPLIER_BYTES, scalars + start);
+        prepare_few(&sixteen, multipliers + start * OP_MULTIPLIER_BYTES, scalars + start);
     }
 }
 

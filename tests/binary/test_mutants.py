@@ -32,7 +32,7 @@ COMBINE = avx2("combine", 3, 44, 44)
 # The edit, the contract that notices it, and what its verdict says.
 C_MUTANTS = {
     "a term is left out": (
-        ("kernels/derive.c", "f.panel, 0, i + 1);", "f.panel, 0, i ? i : 1);"),
+        ("kernels/derive.c", "{i + 1, width, v, oil}", "{i ? i : 1, width, v, oil}"),
         DERIVE,
         "of `cross` is 0x",
     ),
@@ -47,7 +47,7 @@ C_MUTANTS = {
         "it calls oilproof_avx2_add(gf256, width=4): byte 3 of `out`",
     ),
     "a sum starts from uninitialised bytes": (
-        ("kernels/derive.c", "    memset(f->sums, 0, f->columns * f->width);\n", ""),
+        ("kernels/derive.c", "    memset(sums, 0, sizes->columns * width);\n", ""),
         DERIVE,
         "of `corner` is not shown",
     ),
@@ -57,7 +57,7 @@ C_MUTANTS = {
         "`out` and `in` of oilproof_avx2_add(gf256, width=4) overlap",
     ),
     "a callee gets bytes that are no multipliers": (
-        ("kernels/derive.c", "f->multipliers + start", "f->multipliers + 1 + start"),
+        ("kernels/derive.c", "of_o + i * MULTIPLIER", "of_o + 1 + i * MULTIPLIER"),
         DERIVE,
         "an argument of oilproof_avx2_combine4",
     ),

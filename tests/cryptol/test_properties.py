@@ -99,7 +99,11 @@ MUTANTS = {
     ),
     "elimination": (
         [("parts/Leaves.cry", "(mask, inverse pivot, pivot != 0)", "(mask, pivot, pivot != 0)")],
-        r"GF256Tower: (solves|inverts|ldu|blocks_equal|\w*signature_verifies)",
+        r"GF256Tower: (solves|inverts|ldu|\w*signature_verifies)",
+    ),
+    "block solving": (
+        [("parts/Solving.cry", "(a ^ times g x2) # x2", "a # x2")],
+        "GF256Tower: blocks_equal",
     ),
     "the pivot search": (
         [("parts/Leaves.cry", "k < end", "k <= start")],
