@@ -14,7 +14,8 @@ from oilproof.proofs.contracts import BACKENDS, KERNELS, Contract, contracts
 from oilproof.proofs.report import PROVED, Result
 from oilproof.proofs.saw import coverage, install, prover
 from oilproof.proofs.saw.gf31 import has_script, script_for
-from oilproof.proofs.saw.script import SCRIPT, Step
+from oilproof.proofs.saw.script import SCRIPT
+from oilproof.proofs.saw.steps import Step
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -3,7 +3,6 @@
 import re
 import subprocess
 import sys
-from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -11,6 +10,8 @@ import oilproof.native
 from oilproof import files, tools
 from oilproof.errors import OilproofError
 from oilproof.proofs.contracts import KERNELS, Contract, contract
+from oilproof.proofs.saw import routes
+from oilproof.proofs.saw.parts import MEMBERS, part
 
 FOLDER = Path(__file__).parent
 SOURCES = Path(oilproof.native.__file__).parent
@@ -22,6 +23,7 @@ _FOR_SAW = ("-emit-llvm", "-c", "-include", FOLDER / "intrinsics.h")
 # behaviour, or compute addresses ahead of the branches that guard them, which SAW rejects.
 _OPTIMISED = ("-O1", "-fno-inline-functions")
 _PLAIN = ("-O0", "-Xclang", "-disable-O0-optnone")
+_CALLS = ("-DOP_STEP=__attribute__((noinline))", "-DOP_OWN_FRAME=OP_STEP")
 _NO_BARRIER = ("-include", FOLDER / "barrier.h")
 _SECONDS = 600
 
@@ -68,8 +70,9 @@ class Bitcode:
         own = leaves(self._sources, backend)
         self._compile(*_FOR_SAW, *_OPTIMISED, *_INSTRUCTIONS[backend], *own)
         self._llvm("llvm-link", *sorted(self._build.glob("*.bc")), "-o", "linked")
-        self._llvm("opt", "-passes=sroa", "linked", "-o", "../kernels.bc")
-        self._text = self._llvm("llvm-dis", "../kernels.bc", "-o", "-")
+        self._text = self._llvm("opt", "-passes=sroa", "-S", "linked")
+        (self._build / "routed.ll").write_text(routes.with_stubs(self._text, backend))
+        self._llvm("llvm-as", "routed.ll", "-o", "../kernels.bc")
 
     def _llvm(self, tool: str, *arguments: str | Path) -> str:
         """Runs the tool that belongs to this clang."""
@@ -81,7 +84,7 @@ class Bitcode:
 
     def _compile(self, *arguments: str | Path) -> str:
         folders = (self._sources, self._sources / "include", self._sources / self.backend, ".")
-        flags = ["-std=c11", "-D_DEFAULT_SOURCE", f"-DOP_BACKEND={self.backend}"]
+        flags = ["-std=c11", "-D_DEFAULT_SOURCE", f"-DOP_BACKEND={self.backend}", *_CALLS]
         return _run(clang(), *flags, *(f"-I{f}" for f in folders), *arguments, cwd=self._build)
 
     @cached_property
@@ -91,51 +94,46 @@ class Bitcode:
         )
         return {name: re.findall(r"\bcall [^@\n]*@([\w.]+)\(", body) for name, body in bodies}
 
-    def reached(self, symbol: str, *, stop: Sequence[str] = ()) -> list[str]:
-        """This function and all that it may call, without looking into those of `stop`."""
+    def reached(self, symbol: str) -> list[str]:
+        """This function and all that it may call."""
         found = [symbol]
         for name in found:
-            if name == symbol or name not in stop:
-                found += dict.fromkeys(c for c in self._callees.get(name, ()) if c not in found)
+            found += dict.fromkeys(c for c in self._callees.get(name, ()) if c not in found)
         return found
-
-    def models_under(self, *symbols: str) -> list[str]:
-        """The intrinsics that these functions may call, by the names of their models."""
-        called = {name for symbol in symbols for name in self.reached(symbol)}
-        return sorted(name.removeprefix("model_") for name in called if name.startswith("model_"))
 
     @property
     def models(self) -> list[str]:
-        return self.models_under(*self._callees)
+        """The intrinsics that the code calls, by the names of their models."""
+        called = {name for names in self._callees.values() for name in names}
+        return sorted(name.removeprefix("model_") for name in called if name.startswith("model_"))
 
     def defines(self, symbol: str) -> bool:
         return symbol in self._callees
 
     @cached_property
-    def _kernels(self) -> dict[str, str]:
-        named = {f"oilproof_{self.backend}_{kernel}": kernel for kernel in KERNELS}
-        return {symbol: kernel for symbol, kernel in named.items() if self.defines(symbol)}
+    def _members(self) -> dict[str, int]:
+        """The length of the struct of sizes, for each function that has a lemma."""
+        kernels = {f"oilproof_{self.backend}_{name}": k.members for name, k in KERNELS.items()}
+        return {s: len(members) for s, members in (kernels | MEMBERS).items() if self.defines(s)}
 
     @cached_property
     def _tracer(self) -> tuple[Path, Path]:
-        plain = [*composites(self._sources), self._wipe]
-        if self.backend == "portable":
-            plain += leaves(self._sources, self.backend)
-        self._compile("-O0", "-fPIC", "-shared", *plain, "-o", "traced.so")
-        listed = " ".join(f"X({s}, {len(KERNELS[k].members)})" for s, k in self._kernels.items())
+        plain = [*composites(self._sources), *leaves(self._sources, self.backend), self._wipe]
+        flags = ("-O0", "-fPIC", "-shared", *_INSTRUCTIONS[self.backend])
+        self._compile(*flags, *plain, "-o", "traced.so")
+        listed = " ".join(f"X({symbol}, {count})" for symbol, count in self._members.items())
         self._compile(f"-DKERNELS(X)={listed}", "-rdynamic", FOLDER / "trace.c", "-ldl", "-otrace")
         return self._build / "trace", self._build / "traced.so"
 
     def calls(self, caller: Contract) -> list[Contract]:
-        """The contract of each kernel that this one calls directly, at the sizes of the call."""
-        called = {
-            callee for f in self.reached(caller.symbol) for callee in self._callees.get(f, ())
-        }
-        if called.isdisjoint(self._kernels):
+        """Each kernel or part that this one calls directly, at the sizes of the call."""
+        if self._members.keys().isdisjoint(self.reached(caller.symbol)[1:]):
             return []
         sizes = (str(size) for _, size in caller.sizes)
         lines = _run(*self._tracer, caller.symbol, *sizes, cwd=self._build).splitlines()
-        return [
-            contract(self._kernels[symbol], self.backend, list(map(int, sizes)), caller.field)
-            for symbol, *sizes in map(str.split, dict.fromkeys(lines))
-        ]
+        found = []
+        for symbol, *words in map(str.split, dict.fromkeys(lines)):
+            name = symbol.removeprefix(f"oilproof_{self.backend}_")
+            describe = part if name in MEMBERS else contract
+            found.append(describe(name, self.backend, list(map(int, words)), caller.field))
+        return found

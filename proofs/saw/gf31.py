@@ -10,7 +10,9 @@ from pathlib import Path
 from oilproof import cryptol
 from oilproof.proofs.contracts import Contract
 from oilproof.proofs.saw.bitcode import FOLDER, SOURCES, _run, clang
-from oilproof.proofs.saw.script import Script, Step, _label, _quoted, _specification
+from oilproof.proofs.saw.meaning import as_listed
+from oilproof.proofs.saw.script import Script
+from oilproof.proofs.saw.steps import STRUCTURE, Step, Tactic
 
 _KERNELS = ("gf31_unpack", "gf31_vanishes", "gf31_spread")
 
@@ -22,6 +24,7 @@ include "memory.saw";
 import "GF31.cry" as K;
 
 code <- llvm_load_module "kernels.bc";
+let models = [] : [LLVMSpec];
 
 include "gf31.saw";
 """
@@ -30,7 +33,7 @@ _NOT_CRYPTOL = shutil.ignore_patterns("*.py", "__pycache__")
 _LANE = Step(
     "one_lane",
     "multiply_add",
-    'llvm_verify code "multiply_add" [] false lane by_bits',
+    'llvm_verify code "multiply_add" [] false lane (by_structure [])',
     symbol="multiply_add",
 )
 
@@ -57,16 +60,12 @@ class Gf31Script(Script):
         flags = ["-std=c11", "-DOP_BACKEND=portable", f"-I{sources}", f"-I{sources / 'include'}"]
         flags += ["-O1", "-fno-inline-functions", "-emit-llvm", "-c", "-o", "kernels.bc"]
         _run(clang(), *flags, sources / "circulant" / "portable.c", cwd=folder)
-
-    def header(self) -> str:
-        return _HEADER
+        self.header, self.imports = _HEADER, "import Memory as Memory\nimport GF31 as K\n"
 
     def claim(self, contract: Contract) -> Step:
-        needs = (_LANE,) if contract.kernel == "gf31_spread" else ()
-        used, tactic = (f"[{_LANE.name}]", "by_lanes") if needs else ("[]", "by_bits")
-        specification = _specification(contract, _quoted(contract, whole=True))
-        statement = f'llvm_verify code "{contract.symbol}" {used} false {specification}\n  {tactic}'
-        return Step(_label(contract), contract.name, statement, needs, contract.symbol)
+        if contract.kernel == "gf31_spread":
+            return as_listed(contract).verified({contract: _LANE}, Tactic(STRUCTURE, ["F::lane"]))
+        return as_listed(contract).verified({}, Tactic(STRUCTURE))
 
 
 def script_for(backend: str, field: str, folder: Path, sources: Path = SOURCES) -> Script:

@@ -1,125 +1,83 @@
-"""What a contract says of memory, as one Cryptol function from its input words to its outputs."""
+"""What a contract says of memory, as Cryptol functions from its input words to each output."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import replace
-from functools import cache
+from collections.abc import Sequence
 from math import gcd
 from pathlib import Path
 
 from oilproof.proofs.contracts import MULTIPLIER_BYTES, Buffer, Contract, Part
 from oilproof.proofs.contracts.model import MODULE_MARK
+from oilproof.proofs.saw.steps import Claim, kind, label
+
+# The buffers that hold a key, whose rows the C only hands to leaves.
+_KEYS = ("map", "band", "central", "blocks", "square")
 
 
-def _sum(out: str, tables: str, rows: str) -> str:
-    return f"foldl (^) {out} [times_row t r | t <- {tables} | r <- {rows}]"
-
-
-def _band(sizes: dict[str, int]) -> str:
-    columns, start, sums = sizes["columns"], 0, []
-    for r in range(4):
-        skipped = r * sizes["triangular"]
-        rows = f"take`{{{columns - skipped}}} (drop`{{{start}}} rows)"
-        sums.append(_sum(f"(out @ {r})", f"drop`{{{skipped}}} tables", rows))
-        start += columns - skipped
-    return f"[{', '.join(sums)}]"
-
-
-def for_any_multipliers(leaf: Contract) -> Contract:
-    """The lemma about a leaf that its callers use: it holds whatever bytes the multipliers are."""
-    out, multipliers, source = leaf.buffers
-    (scalars,), (rows,) = multipliers.inputs, source.inputs
-    size = MULTIPLIER_BYTES[leaf.backend]
-    tables = Part("tables", scalars.shape, scalars.width * size, 0, scalars.stride * size)
-    lists = f"[split`{{{scalars.width}}} list | list <- tables]"
-    body = {
-        "combine": _sum("out", "tables", "rows"),
-        "combine4": f"[{_sum('o', 'ts', 'rows')} | o <- out | ts <- map reverse {lists}]",
-        "spread": "[r ^ times_row t (rows @ 0) | r <- out | t <- tables]",
-    }.get(leaf.kernel) or _band(dict(leaf.sizes))
-    buffers = (
-        replace(out, inputs=(replace(out.inputs[0], name="out"),)),
-        replace(multipliers, inputs=(tables,), multipliers=None),
-        replace(source, inputs=(replace(rows, name="rows", shape=(rows.count,)),)),
-    )
-    return replace(leaf, buffers=buffers, body=body)
-
-
-def _read(part: Part, word: str, length: int) -> str:
-    """The part, out of the little-endian word of `length` bytes that holds it."""
+def _read(part: Part, buffer: Buffer) -> str:
+    """The part, out of the little-endian word that holds its buffer."""
     if not part.count * part.width:
         return "zero"
-    end = part.starts()[-1] + part.width
-    words = replace(part, shape=(part.count,), offset=length - end).slice(word)
-    rows = f"{'reverse' if part.name == 'tables' else 'Memory::read'} ({words})"
+    offset = buffer.input_bytes - part.starts()[-1] - part.width
+    each = Part(part.name, (part.count,), part.width, offset, part.stride)
+    reader = "read_rows" if buffer.name in _KEYS and not buffer.written else "read"
+    rows = f"Memory::{reader} ({each.slice(f'{buffer.name}_word')})"
     if len(part.shape) == 2:
         return f"split`{{{part.shape[0]}, {part.shape[1]}}} ({rows})"
     return rows if part.shape else f"({rows}) @ 0"
 
 
-def _write(buffer: Buffer, values: Iterable[str], *, whole: bool) -> str:
-    """What the buffer holds when its results have these values: one word, or an array of rows."""
+def _write(buffer: Buffer, values: list[str], unit: int) -> str:
+    """What the buffer holds when its results have these values, as an array of words."""
     results = [(p, v) for p, v in zip(buffer.results, values, strict=True) if p.count * p.width]
     if sum(part.count * part.width for part, _ in results) != buffer.length:
         raise NotImplementedError(f"the results do not fill {buffer.name}")
-    unit = gcd(*(part.width for part, _ in results))
-    arrays = " # ".join(
+    unit = gcd(unit, *(part.width for part, _ in results))
+    return " # ".join(
         f"Memory::write`{{{part.width // unit}, {8 * unit}, {part.count}}} "
         + (f"[{value}]", value, f"(join {value})")[len(part.shape)]
         for part, value in results
     )
-    return f"Memory::whole ({arrays})" if whole else arrays
 
 
-def meaning(contract: Contract, *, whole: bool) -> str:
-    """A function for `computes` in memory.saw. With `whole`, each output is one word."""
-    words = " ".join(f"({b.name}_word : [{8 * b.input_bytes}])" for b in contract.inputs)
+def as_listed(contract: Contract, name: str = "", unit: int = 0) -> Claim:
+    """The contract's own Cryptol, between the words of its buffers.
+
+    Outputs are compared a row at a time, or in pieces of `unit` bytes if that is less.
+    """
+    inputs = " ".join(f"({b.name}_word : [{8 * b.input_bytes}])" for b in contract.inputs)
     count = len(contract.result_types)
     values = iter([f"value.{k}" for k in range(count)] if count > 1 else ["value"])
     outputs = [
-        _write(buffer, [next(values) for _ in buffer.results], whole=whole)
-        for buffer in contract.buffers
-        if buffer.results
+        _write(b, [next(values) for _ in b.results], unit) for b in contract.buffers if b.results
     ]
-    *earlier, nested = (*outputs, *values)
-    for output in reversed(earlier):
-        nested = f"({output}, [{nested}])"
     definitions = [f"value = ({contract.body}) : ({', '.join(contract.result_types)})"]
     definitions += [
-        f"{part.name} = ({_read(part, f'{buffer.name}_word', buffer.input_bytes)}) : {part.type}"
+        f"{part.name} = ({_read(part, buffer)}) : {part.type}"
         for buffer in contract.inputs
         for part in buffer.inputs
     ]
     lines = "".join(f"\n    {definition}" for definition in definitions)
-    return f"\\{words} -> ({nested} where{lines})".replace(MODULE_MARK, "K::")
+    functions = [f"\\{inputs} ->\n  ({each} where{lines})" for each in (*outputs, *values)]
+    functions = [text.replace(MODULE_MARK, "K::") for text in functions]
+    return Claim(contract, name or label(contract), functions, list(map(kind, contract.buffers)))
 
 
-def named(contract: Contract) -> list[str]:
-    """The functions of the specification that the contract names."""
-    return re.findall(re.escape(MODULE_MARK) + r"(\w+)", contract.body)
+def table_bits(call: Contract) -> int:
+    return 8 * MULTIPLIER_BYTES[call.backend]
+
+
+def words(name: str, count: int, width: int, stride: int) -> str:
+    """The rows in the word of this name, the last first."""
+    return Part(name, (count,), width, 0, stride).slice(name).replace(MODULE_MARK, "K::")
+
+
+def on_words(call: Contract, buffers: Sequence[tuple[str, str, int]], *results: str) -> Claim:
+    """A lemma in terms of whole buffers, each of which is given by its kind, name and bits."""
+    inputs = [f"({name} : [{bits}])" for use, name, bits in buffers if use in ("reads", "updates")]
+    functions = [f"\\{' '.join(inputs)} ->\n  {result}" for result in results]
+    return Claim(call, label(call), functions, [f"{use} {bits}" for use, _, bits in buffers])
 
 
 def uncommented(path: Path) -> str:
     """A file of C, Cryptol or SAWScript, without its comments."""
     return re.sub(r"/\*.*?\*/|//[^\n]*", "", path.read_text(), flags=re.DOTALL)
-
-
-@cache
-def _uses(folder: Path) -> dict[str, set[str]]:
-    uses: dict[str, set[str]] = {}
-    for path in sorted((folder / "parts").glob("*.cry")):
-        for name, text in re.findall(r"^(?!type )(\w+)(.*(?:\n .*)*)", uncommented(path), re.M):
-            uses.setdefault(name, set()).update(re.findall(r"\w+", text))
-    return uses
-
-
-def leading_to(goals: set[str], names: Iterable[str], opaque: set[str], folder: Path) -> list[str]:
-    """The functions through which `names` reach `goals`, without passing through `opaque`."""
-    uses = {name: used for name, used in _uses(folder).items() if name not in opaque | goals}
-    reached = list(dict.fromkeys(name for name in names if name in uses))
-    for name in reached:
-        reached += sorted(uses[name] & uses.keys() - set(reached))
-    leading = set(goals)
-    while more := {name for name in reached if uses[name] & leading} - leading:
-        leading |= more
-    return sorted(leading - goals)

@@ -18,7 +18,7 @@ from oilproof.proofs.saw import coverage, session
 from oilproof.proofs.saw.bitcode import SOURCES, clang
 from oilproof.proofs.saw.gf31 import script_for
 from oilproof.proofs.saw.install import version
-from oilproof.proofs.saw.script import Step
+from oilproof.proofs.saw.steps import Step
 
 NAME = "saw"
 DEFAULT_SECONDS = 1200
@@ -42,11 +42,10 @@ def batches(contracts: Iterable[Contract]) -> dict[str, list[Contract]]:
     found = defaultdict(list)
     for each in contracts:
         scheme, sizes = find(each.scheme), dict(each.sizes)
-        part = "signing and verifying"
-        if each.kernel.startswith("derive"):
-            part = "key derivation"
-        elif sizes.get("points", 1) > 1:
-            part = "verifying in batches"
+        tiled = each.kernel.startswith("derive") or each.kernel in ("product", "combine4")
+        part = (
+            "keys and batches" if tiled or sizes.get("points", 1) > 1 else "signing and verifying"
+        )
         shape = ", ".join(map(str, (scheme.vinegar, *scheme.oil)))
         found[f"{each.backend} {each.field} ({shape}), {part}"].append(each)
     return found

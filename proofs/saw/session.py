@@ -19,7 +19,8 @@ from oilproof import tools
 from oilproof.errors import OilproofError
 from oilproof.proofs.report import PROVED, REFUTED, UNKNOWN
 from oilproof.proofs.saw.install import program
-from oilproof.proofs.saw.script import BEGUN, ENDED, SCRIPT, Script, Step
+from oilproof.proofs.saw.script import BEGUN, ENDED, SCRIPT, Script
+from oilproof.proofs.saw.steps import Step
 
 CANARIES = 5
 

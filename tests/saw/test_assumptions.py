@@ -9,6 +9,7 @@ from oilproof.proofs.contracts import contracts
 from oilproof.proofs.saw.bitcode import FOLDER
 from oilproof.proofs.saw.meaning import uncommented
 from oilproof.proofs.saw.script import Script
+from oilproof.proofs.saw.steps import ALGEBRA, WORD_VALUED, Tactic
 
 # What in SAWScript takes a claim on trust, narrows it, or turns a check off.
 TRUSTING = re.compile(
@@ -25,8 +26,9 @@ ALLOWED = {
         "enable_single_override_special_case",
         "w4_unint_rme",
         "w4_unint_rme",
-        "w4_unint_z3",
+        "w4_unint_z3_using",
     ],
+    "lemmas.saw": ["llvm_precond"],
 }
 
 
@@ -68,14 +70,27 @@ def test_the_audit_notices(line, tmp_path):
     assert audit(tmp_path)
 
 
+def test_only_a_lemma_has_the_precondition(script):
+    """No listed contract does, so SAW must prove it wherever it uses that lemma."""
+    for each in contracts(["toy-mqsign-lr"], ["avx2"]):
+        assert "searches" not in script.claim(each).statement
+    assert "searches" in (script.folder / "proofs.saw").read_text()
+    _, _, definition = uncommented(FOLDER / "lemmas.saw").partition("let searches ")
+    assert "llvm_precond" in definition.partition("\n};")[0]
+
+
 def test_no_opaque_function_of_rme_returns_a_bit(script):
-    """RME is unsound for those. Each of these returns a vector, a byte or a row."""
-    texts = "".join(map(uncommented, script.folder.glob("*.saw")))
-    lists = re.findall(r"(?:by_algebra_over|by_rows \w+|let lookups =) (\[.*?\])", texts)
-    named = {name for each in lists for name in re.findall(r'"(?:Intrinsics::)?(\w+)"', each)}
-    assert named <= {*script.bitcode.models, "lookup", "affine", "scale_again", "low"}
-    assert set(re.findall(r"by_algebra_over (\w+)", texts)) == {"opaque", "lookups"}
-    assert not re.search(r"-> Bit\b", uncommented(FOLDER / "Intrinsics.cry"))
+    """RME is unsound for those."""
+    scripts = "".join(map(uncommented, script.folder.glob("*.saw")))
+    assert set(re.findall(r"by_algebra_over (\w+)", scripts)) == {"opaque"}
+    lists = "".join(re.findall(r"by_algebra_over (\[.*?\])", scripts))
+    assert set(re.findall(r'"(.*?)"', lists)) <= {"low", *WORD_VALUED}
+    modules = "\n".join(map(uncommented, script.folder.rglob("*.cry")))
+    for name in WORD_VALUED:
+        results = re.findall(rf"^{name.rpartition(':')[2]} : .*-> (.*)", modules, re.MULTILINE)
+        assert results and all(re.fullmatch(r"\[[^][]+\]|Scalar|Table", r) for r in results), name
+    with pytest.raises(ValueError, match="has_pivot"):
+        Tactic(ALGEBRA, ["has_pivot"])
 
 
 def test_the_models_are_those_that_the_documents_list():

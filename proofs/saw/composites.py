@@ -1,0 +1,73 @@
+"""How the kernels that are written on the leaves are proved: both sides become the same sums."""
+
+from oilproof.proofs.contracts import Contract
+from oilproof.proofs.contracts.layout import Target
+from oilproof.proofs.saw import rules
+from oilproof.proofs.saw.meaning import as_listed
+from oilproof.proofs.saw.steps import ALGEBRA, STRUCTURE, Callees, Step, Tactic
+
+_TABLES = ["times_row", "table"]
+_KEY_ROWS = ["Memory::mirror_row"]
+
+# The functions of the specification between a kernel that calls leaves and `scale`.
+_TO_SCALE = [
+    "combine_each",
+    "K::product",
+    "K::public_map",
+    "K::substitute",
+    "K::substitute_rotating",
+    "K::substitute_second",
+    "K::linear_part",
+    "K::evaluate",
+    "K::evaluate_band",
+    "K::row_sums",
+    "K::combine",
+]
+_SOLVING = ["K::scale", "K::eliminate", "K::assemble"]
+_SUBSTITUTIONS = ["K::substitute", "K::substitute_rotating", "K::substitute_second"]
+
+
+def _key_rows(call: Contract) -> list[tuple[int, int]]:
+    """The columns and the bits of a batch, for each quadratic map that is read from a key."""
+    sizes = dict(call.sizes)
+    if call.kernel in ("evaluate_band", "public_map"):
+        lengths = (sizes.get(name) for name in ("columns", "first", "second"))
+        return [(length, 8 * sizes["width"]) for length in lengths if length]
+    if call.kernel != "substitute" or sizes["rotating"]:
+        return []
+    packed = Target(call.field, call.backend).packed
+    return [(sizes["vinegar"], 8 * packed(sizes[oil])) for oil in ("oil1", "oil2") if sizes[oil]]
+
+
+def _tactic(call: Contract, callees: list[Contract], own: list[str]) -> Tactic:
+    sizes = dict(call.sizes)
+    summing = [each for each in callees if each.kernel.startswith("combine")]
+    widths = sorted({8 * dict(each.sizes)["width"] for each in summing})
+    scales = list(map(rules.scale, widths))
+    if call.kernel == "eliminate":
+        equations = rules.eliminate(sizes["side"], sizes["lead"], sizes["count"])
+        return Tactic(STRUCTURE, ["column_step", "has_pivot", *_KEY_ROWS], equations, own)
+    if call.kernel == "expand_rotations":
+        return Tactic(ALGEBRA)
+    if call.kernel == "substitute_public":
+        opaque = [*_TABLES, *_KEY_ROWS, *_SUBSTITUTIONS, "K::scale"]
+        return Tactic(
+            STRUCTURE, opaque, scales, [*own, "K::substitute_public", "K::row_sums"], True
+        )
+    if call.kernel == "invert" and sizes["depth"]:
+        last = rules.assemble(sizes["side"] // 2)
+        return Tactic(STRUCTURE, _SOLVING, [last], [*own, "K::invert_blocks"])
+    if not summing:
+        key = _KEY_ROWS if call.kernel == "offline" else []
+        return Tactic(STRUCTURE, [*_SOLVING, *_SUBSTITUTIONS, *key])
+    stored = [rules.stored_total(length, w) for length, w in _key_rows(call)]
+    opaque = [*_TABLES, *(_KEY_ROWS if stored else [])]
+    return Tactic(STRUCTURE, opaque, [*scales, *stored], [*own, *_TO_SCALE], numerals=True)
+
+
+def lemma(call: Contract, callees: Callees) -> Step:
+    sizes = dict(call.sizes)
+    claim = as_listed(
+        call, unit=sizes["side"] // 2 if call.kernel == "invert" and sizes["depth"] else 0
+    )
+    return claim.verified(callees, _tactic(call, list(callees), claim.own))
