@@ -20,8 +20,8 @@ MAX_MESSAGE = 2**24
 
 # A key of at most this many bytes is always written out.
 _SMALL_KEY = 1024
-_PROSE = ("algorithm", "schema", "header", "notes", "type", "comment", "flags", "result")
-_WORDS = ("solver", "rejection")
+_PROSE = ("algorithm", "schema", "header", "notes", "type", "comment", "flags", "rejection")
+_WORDS = ("result", "solver")
 
 
 def test(comment: str, flags: Sequence[str], result: str = "valid", **values: object) -> Json:
@@ -99,7 +99,7 @@ def parse(source: str) -> Json:
     # A JSON string holds no line break, so a line that starts a comment is outside every string.
     lines = ("" if line.lstrip().startswith(("#", "//")) else line for line in source.split("\n"))
     try:
-        document = json.loads("\n".join(lines), object_pairs_hook=_without_repeats)
+        document = json.loads("\n".join(lines), object_pairs_hook=_object)
     except (ValueError, RecursionError) as error:
         raise BadInput(f"not JSON, or cut short: {error}") from None
     version = document.get("formatVersion") if isinstance(document, dict) else None
@@ -164,13 +164,17 @@ def _validator() -> Any:
     return Draft202012Validator(json.loads(SCHEMA.read_bytes()))
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> Json:
-    """The last of two equal keys would hide the first from every check."""
+def _object(pairs: list[tuple[str, Any]]) -> Json:
+    """An object, with each of its fixed words in lower case.
+
+    The last of two equal keys would hide the first from every check.
+    """
     found: Json = {}
     for name, value in pairs:
         if name in found:
             raise ValueError(f"the key {name[:40]!a} is repeated")
-        found[name] = value
+        is_word = name in _WORDS and isinstance(value, str)
+        found[name] = value.strip().lower() if is_word else value
     return found
 
 

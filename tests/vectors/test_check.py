@@ -41,6 +41,7 @@ SAVED = {
     "BOM": lambda text: "\ufeff" + text,
     "lower case": lambda text: re.sub(r"\b[0-9A-F]{8,}\b", lambda m: m[0].lower(), text),
     "upper case": lambda text: re.sub(r"\b[0-9a-f]{8,}\b", lambda m: m[0].upper(), text),
+    "loose words": lambda text: text.replace('"result": "valid"', '"result": " VALID "'),
     "spaces": lambda text: text.replace("\n", " \t\n  ").replace(" = ", "  =\t"),
     "blank lines": lambda text: "\n" + text.replace("\n", "\n\n"),
     "comments": lambda text: "# mine\n" + text.replace("\n", "\n// a note\n# more\n"),
