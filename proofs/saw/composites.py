@@ -62,7 +62,9 @@ def _tactic(call: Contract, callees: list[Contract], own: list[str]) -> Tactic:
         return Tactic(STRUCTURE, [*_SOLVING, *_SUBSTITUTIONS, *key])
     stored = [rules.stored_total(length, w) for length, w in _key_rows(call)]
     opaque = [*_TABLES, *(_KEY_ROWS if stored else [])]
-    return Tactic(STRUCTURE, opaque, [*scales, *stored], [*own, *_TO_SCALE], numerals=True)
+    # This part adds short rows to long ones, and z3 is slow to line them up.
+    gate = ALGEBRA if call.kernel == "substitute_oil" else STRUCTURE
+    return Tactic(gate, opaque, [*scales, *stored], [*own, *_TO_SCALE], numerals=True)
 
 
 def lemma(call: Contract, callees: Callees) -> Step:

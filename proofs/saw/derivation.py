@@ -12,6 +12,7 @@ from oilproof.proofs.saw.steps import ALGEBRA, STRUCTURE, Callees, Step, Tactic,
 
 _TABLES = ["times_row", "table"]
 _DOTS = ["dot", "Memory::mirror_row"]
+_WHOLE_ROWS = [*_DOTS, "Memory::mirror"]
 
 
 def _times_o(r: int, k: int, c: int, w: int, *, above: bool, below: bool) -> tuple[str, Step]:
@@ -51,19 +52,24 @@ def _times_o(r: int, k: int, c: int, w: int, *, above: bool, below: bool) -> tup
 
 def _derive_rules(first: int, second: int, w: int) -> list[Step]:
     """`K::derive` by long rows, and then by batches."""
-    longs, shorts = zip(
+    products = [
         _times_o(second, first, first, w, above=False, below=True),
         _times_o(second, first, first, w, above=True, below=False),
         _times_o(second, first, second, w, above=True, below=True),
-        strict=True,
-    )
+    ]
+    longs, shorts = [long for long, _ in products], [short for _, short in products]
     sizes, arguments = f"`{{{first}, {second}, {w}}}", "cross corner square o"
+    passages = ("stored", "reread")
+    through = " ".join(f"(\\x -> Memory::{name} x)" for name in passages)
     claim = (
         f"\\{arguments} -> K::derive{sizes} {arguments} ==\n"
-        f"  derive_by{sizes} {' '.join(longs)} (\\x -> Memory::stored x) {arguments}"
+        f"  derive_by{sizes} {' '.join(longs)} {through} {arguments}"
     )
-    same = rule("stored", [w], f"\\(x : [{w}]) -> Memory::stored x == x", Tactic(STRUCTURE))
-    tactic = Tactic(STRUCTURE, ["K::scale"], [same])
+    same = [
+        rule(name, [w], f"\\(x : [{w}]) -> Memory::{name} x == x", Tactic(STRUCTURE))
+        for name in passages
+    ]
+    tactic = Tactic(STRUCTURE, ["K::scale"], same)
     return [rule("derive", [first, second, w], claim, tactic), *shorts]
 
 
@@ -95,8 +101,7 @@ def _times_factor(call: Contract, callees: Callees) -> Step:
     ]
     lists = words("of_o", columns, count * table, rows * table)
     result = f"added`{{{columns}, {count}, {w}}} (split out) ({lists}) (split batches)"
-    tactic = Tactic(STRUCTURE, [*_DOTS, "Memory::mirror"])
-    return on_words(call, buffers, result).verified(callees, tactic)
+    return on_words(call, buffers, result).verified(callees, Tactic(STRUCTURE, _WHOLE_ROWS))
 
 
 def _times_column(call: Contract, callees: Callees) -> Step:
@@ -109,7 +114,7 @@ def _times_column(call: Contract, callees: Callees) -> Step:
         ("scratch", "panel", rows * w),
     ]
     batches = words("column", rows, width, stride)
-    result = f"added`{{{columns}, {rows}, {w}}} zero (split of_o) ({batches})"
+    result = f"fresh_sums`{{{columns}, {rows}, {w}}} (split of_o) ({batches})"
     return on_words(call, buffers, result).verified(callees, Tactic(STRUCTURE, _DOTS))
 
 
@@ -123,13 +128,14 @@ def _add_upper(call: Contract, callees: Callees) -> Step:
         ("scratch", "room", (rows + columns) * w),
     ]
     result = f"add_upper`{{{rows}, {columns}, {w}}} (split corner) of_o (split cross)"
-    return on_words(call, buffers, result).verified(callees, Tactic(STRUCTURE, _DOTS))
+    return on_words(call, buffers, result).verified(callees, Tactic(STRUCTURE, _WHOLE_ROWS))
 
 
 def _derive(call: Contract, callees: Callees) -> Step:
     sizes, claim = dict(call.sizes), as_listed(call)
     equations = _derive_rules(sizes["first"], sizes["second"], 8 * sizes["width"])
-    return claim.verified(callees, Tactic(STRUCTURE, [*_DOTS, "prepared"], equations, claim.own))
+    tactic = Tactic(STRUCTURE, [*_WHOLE_ROWS, "prepared"], equations, claim.own)
+    return claim.verified(callees, tactic)
 
 
 def _derive_layers(call: Contract, callees: Callees) -> Step:

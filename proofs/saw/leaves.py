@@ -10,6 +10,7 @@ from oilproof.proofs.saw import rules
 from oilproof.proofs.saw.meaning import as_listed, on_words, table_bits, words
 from oilproof.proofs.saw.steps import (
     ALGEBRA,
+    CASES,
     STRUCTURE,
     Callees,
     Claim,
@@ -95,7 +96,7 @@ def _search(call: Contract, callees: Callees) -> Step:
     claim = Claim(call, f"search_{field}_{width}_{end}", functions, buffers)
     specification = f"(searches results {field} {width} {end} [{', '.join(buffers)}])"
     opened = [*claim.own, "searched", "K::search"]
-    tactic = Tactic(STRUCTURE, ["K::inverse"], [rules.masked_sum(width)], opened)
+    tactic = Tactic(CASES, ["K::inverse"], [rules.masked_sum(width)], opened)
     return claim.verified({call: inverse}, tactic, specification)
 
 

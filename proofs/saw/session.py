@@ -22,7 +22,7 @@ from oilproof.proofs.saw.install import program
 from oilproof.proofs.saw.script import BEGUN, ENDED, SCRIPT, Script
 from oilproof.proofs.saw.steps import Step
 
-CANARIES = 5
+CANARIES = 7
 
 _MARKER = re.compile(rf"(?:\[[\d:.]+\] )?({BEGUN}|{ENDED}|@canary) (.*)")
 _CHATTER = re.compile(

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from oilproof.proofs.contracts import Buffer, Contract
 
-ALGEBRA, STRUCTURE = "by_algebra_over", "by_structure"
+ALGEBRA, STRUCTURE, CASES = "by_algebra_over", "by_structure", "by_cases"
 
 # The functions that ALGEBRA may leave opaque. gate.saw says why each must return a word.
 WORD_VALUED = (

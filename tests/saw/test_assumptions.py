@@ -27,6 +27,7 @@ ALLOWED = {
         "w4_unint_rme",
         "w4_unint_rme",
         "w4_unint_z3_using",
+        "w4_unint_z3",
     ],
     "lemmas.saw": ["llvm_precond"],
 }
