@@ -27,16 +27,18 @@ _SOLVING = ["K::scale", "K::eliminate", "K::assemble"]
 _SUBSTITUTIONS = ["K::substitute", "K::substitute_rotating", "K::substitute_second"]
 
 
-def _key_rows(call: Contract) -> list[tuple[int, int]]:
-    """The columns and the bits of a batch, for each quadratic map that is read from a key."""
-    sizes = dict(call.sizes)
+def _stored(call: Contract) -> list[Step]:
+    """For a kernel that multiplies rows of a key: a rule for the rows that it stores first."""
+    sizes, packed = dict(call.sizes), Target(call.field, call.backend).packed
     if call.kernel in ("evaluate_band", "public_map"):
         lengths = (sizes.get(name) for name in ("columns", "first", "second"))
-        return [(length, 8 * sizes["width"]) for length in lengths if length]
-    if call.kernel != "substitute" or sizes["rotating"]:
+        return [rules.stored_total(length, 8 * sizes["width"]) for length in lengths if length]
+    if call.kernel != "substitute":
         return []
-    packed = Target(call.field, call.backend).packed
-    return [(sizes["vinegar"], 8 * packed(sizes[oil])) for oil in ("oil1", "oil2") if sizes[oil]]
+    widths = [packed(sizes[oil]) for oil in ("oil1", "oil2") if sizes[oil]]
+    if sizes["rotating"]:
+        return [rules.rotations(sizes["vinegar"], widths[0])]
+    return [rules.stored_total(sizes["vinegar"], 8 * width) for width in widths]
 
 
 def _tactic(call: Contract, callees: list[Contract], own: list[str]) -> Tactic:
@@ -60,7 +62,7 @@ def _tactic(call: Contract, callees: list[Contract], own: list[str]) -> Tactic:
     if not summing:
         key = _KEY_ROWS if call.kernel == "offline" else []
         return Tactic(STRUCTURE, [*_SOLVING, *_SUBSTITUTIONS, *key])
-    stored = [rules.stored_total(length, w) for length, w in _key_rows(call)]
+    stored = _stored(call)
     opaque = [*_TABLES, *(_KEY_ROWS if stored else [])]
     # This part adds short rows to long ones, and z3 is slow to line them up.
     gate = ALGEBRA if call.kernel == "substitute_oil" else STRUCTURE

@@ -46,8 +46,8 @@ def batches(contracts: Iterable[Contract]) -> dict[str, list[Contract]]:
         part = (
             "keys and batches" if tiled or sizes.get("points", 1) > 1 else "signing and verifying"
         )
-        shape = ", ".join(map(str, (scheme.vinegar, *scheme.oil)))
-        found[f"{each.backend} {each.field} ({shape}), {part}"].append(each)
+        oil = " and ".join(map(str, scheme.oil))
+        found[f"{each.backend} {each.field} with oil {oil}, {part}"].append(each)
     return found
 
 

@@ -2,6 +2,7 @@
 
 from itertools import accumulate
 
+from oilproof.proofs.saw.meaning import words
 from oilproof.proofs.saw.steps import ALGEBRA, STRUCTURE, Step, Tactic, given, rule
 
 _PRODUCTS = [f"Fields::{name}" for name in ("gf16", "gf256", "gf16_tower", "gf256_tower")]
@@ -30,6 +31,16 @@ def stored_total(count: int, w: int) -> Step:
     """The C stores the sum of each row of a quadratic map, and then multiplies it."""
     claim = f"\\(rows : [{count}][{w}]) -> K::total rows == Memory::stored (foldl (^) zero rows)"
     return rule("stored_total", [count, w], claim, _EVALUATED)
+
+
+def rotations(v: int, width: int) -> Step:
+    """The C stores a row of v bytes twice, and reads its rotations one byte apart."""
+    twice = f"(drop`{{{8 * (v + 1 - width)}}} (Memory::mirror row # Memory::mirror row))"
+    claim = (
+        f"\\(row : [{8 * v}]) -> K::rotations`{{{v}, {8 * width}, {8 * (v - width)}}} row ==\n"
+        f"  Memory::read_rows ({words(twice, v, width, 1)})"
+    )
+    return rule("rotations", [v, width], claim, _EVALUATED)
 
 
 def masked_sum(n: int) -> Step:
