@@ -91,7 +91,8 @@ def _finish(tasks: list[Task], jobs: int) -> Iterator[tuple[Task, list[Result]]]
         return
     # A forked worker would inherit the locks of the progress bar's thread.
     context = multiprocessing.get_context("spawn")
-    pool = ProcessPoolExecutor(min(jobs, len(tasks)), context)
+    # Neither Python nor Cryptol gives memory back, so each task has a process of its own.
+    pool = ProcessPoolExecutor(min(jobs, len(tasks)), context, max_tasks_per_child=1)
     try:
         started = {pool.submit(task.run): task for task in tasks}
         for future in as_completed(started):
