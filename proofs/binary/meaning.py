@@ -7,6 +7,7 @@ byte of 0 or 255. export.py defines the markers that are read here.
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial, reduce
+from itertools import chain
 
 import numpy as np
 
@@ -23,8 +24,7 @@ def simplified(graph: Graph) -> Graph:
     A "sum" with numbers (n,) adds n operands, and the product of each further scalar and row.
     """
     nodes = _named(graph.nodes)
-    uses = Counter(operand for node in nodes.values() for operand in node.operands)
-    uses.update(graph.outputs)
+    uses = _uses(nodes, graph.outputs)
 
     def leaves(node: Node) -> list[int]:
         found, stack = [], list(reversed(node.operands))
@@ -52,6 +52,10 @@ def simplified(graph: Graph) -> Graph:
         steps[name] = node
         needed.update(node.operands)
     return Graph(dict(reversed(steps.items())), graph.inputs, graph.outputs)
+
+
+def _uses(nodes: dict[int, Node], outputs: list[int]) -> Counter[int]:
+    return Counter(chain(outputs, *(node.operands for node in nodes.values())))
 
 
 def _named(nodes: dict[int, Node]) -> dict[int, Node]:
@@ -114,12 +118,17 @@ class _Evaluation:
     def run(self, inputs: Sequence[Cells]) -> list[Cells]:
         values = self._values
         values.update(zip(self._graph.inputs, inputs, strict=True))
+        uses = _uses(self._graph.nodes, self._graph.outputs)
         for name, node in self._graph.nodes.items():
             if name not in values:
                 if node.operation not in self._operations:
                     raise Stop(f"the Cryptol uses {node.operation} on data, which has no model")
                 operands = [values[operand] for operand in node.operands]
                 values[name] = self._operations[node.operation](node, *operands)
+                for operand in node.operands:
+                    uses[operand] -= 1
+                    if not uses[operand]:
+                        del values[operand]
         return [values[name] for name in self._graph.outputs]
 
     @staticmethod
