@@ -86,8 +86,9 @@ def test_no_opaque_function_of_rme_returns_a_bit(script):
     assert set(re.findall(r"by_algebra_over (\w+)", scripts)) == {"opaque"}
     lists = "".join(re.findall(r"by_algebra_over (\[.*?\])", scripts))
     assert set(re.findall(r'"(.*?)"', lists)) <= {"low", *WORD_VALUED}
-    modules = "\n".join(map(uncommented, script.folder.rglob("*.cry")))
     for name in WORD_VALUED:
+        files = "Intrinsics.cry" if name.startswith("Intrinsics::") else "*.cry"
+        modules = "\n".join(map(uncommented, script.folder.rglob(files)))
         results = re.findall(rf"^{name.rpartition(':')[2]} : .*-> (.*)", modules, re.MULTILINE)
         assert results and all(re.fullmatch(r"\[[^][]+\]|Scalar|Table", r) for r in results), name
     with pytest.raises(ValueError, match="has_pivot"):
