@@ -1,5 +1,7 @@
 """How the kernels that are written on the leaves are proved: both sides become the same sums."""
 
+from dataclasses import replace
+
 from oilproof.proofs.contracts import Contract
 from oilproof.proofs.contracts.layout import Target
 from oilproof.proofs.saw import rules
@@ -66,7 +68,11 @@ def _tactic(call: Contract, callees: list[Contract], own: list[str]) -> Tactic:
     opaque = [*_TABLES, *(_KEY_ROWS if stored else [])]
     # This part adds short rows to long ones, and z3 is slow to line them up.
     gate = ALGEBRA if call.kernel == "substitute_oil" else STRUCTURE
-    return Tactic(gate, opaque, [*scales, *stored], [*own, *_TO_SCALE], numerals=True)
+    tactic = Tactic(gate, opaque, [*scales, *stored], [*own, *_TO_SCALE], numerals=True)
+    if call.kernel == "public_map" and not sizes["second"]:
+        empty = [rules.empty_band(sizes["first"], 8 * sizes["width"])]
+        return replace(tactic, before=Tactic(gate, [], empty, [*own, "K::public_map"], True))
+    return tactic
 
 
 def lemma(call: Contract, callees: Callees) -> Step:

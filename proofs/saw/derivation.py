@@ -141,7 +141,7 @@ def _derive(call: Contract, callees: Callees) -> Step:
 def _derive_layers(call: Contract, callees: Callees) -> Step:
     (_, first, second, third, width), claim = (size for _, size in call.sizes), as_listed(call)
     equations = _transposed_times(second, first, third, 8 * width)
-    opaque, opened = ["dot", "prepared", "K::derive_full"], [*claim.own, "K::derive_layers"]
+    opaque, opened = ["dot", "prepared", "K::combine"], [*claim.own, "K::derive_layers"]
     return claim.verified(callees, Tactic(STRUCTURE, opaque, equations, opened, numerals=True))
 
 

@@ -33,6 +33,12 @@ def stored_total(count: int, w: int) -> Step:
     return rule("stored_total", [count, w], claim, _EVALUATED)
 
 
+def empty_band(rows: int, w: int) -> Step:
+    """A key of one triangle has a band of no columns, whose rows of zeros the C does not scale."""
+    band = f"K::evaluate_band`{{{rows}, 0, {w}}} False out band x y"
+    return rule("empty_band", [rows, w], f"\\out band x y -> {band} == out", Tactic(ALGEBRA))
+
+
 def rotations(v: int, width: int) -> Step:
     """The C stores a row of v bytes twice, and reads its rotations one byte apart."""
     twice = f"(drop`{{{8 * (v + 1 - width)}}} (Memory::mirror row # Memory::mirror row))"

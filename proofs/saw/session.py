@@ -1,4 +1,4 @@
-"""Runs steps in SAW, each under a time limit, and goes on past those that fail.
+"""Runs steps in SAW, each under limits of time and memory, and goes on past those that fail.
 
 A step counts only when SAW prints the line that follows it in the script: SAW stops at the first
 statement that fails. What is left then runs in a new process, which proves its lemmas afresh.
@@ -24,6 +24,9 @@ from oilproof.proofs.saw.steps import Step
 
 CANARIES = 7
 
+# On a false goal z3 can fill any machine's memory long before the time limit.
+MEMORY_LIMIT = 12 << 30
+
 _MARKER = re.compile(rf"(?:\[[\d:.]+\] )?({BEGUN}|{ENDED}|@canary) (.*)")
 _CHATTER = re.compile(
     r"^(Matching|Found a single|Branching|Applied|Registering|Verifying)"
@@ -48,14 +51,16 @@ class Verdict:
     detail: str = ""
 
 
-def _processor_seconds(group: int) -> float:
-    ticks = 0
+def _usage(group: int) -> tuple[float, int]:
+    """The processor seconds that a group of processes has used, and the bytes that it holds."""
+    ticks = pages = 0
     for path in Path("/proc").glob("[0-9]*/stat"):
         with suppress(OSError):
             fields = path.read_text().rpartition(")")[2].split()
             if fields and int(fields[2]) == group:
                 ticks += sum(map(int, fields[11:15]))
-    return ticks / os.sysconf("SC_CLK_TCK")
+                pages += int(fields[21])
+    return ticks / os.sysconf("SC_CLK_TCK"), pages * os.sysconf("SC_PAGE_SIZE")
 
 
 def _lines(process: subprocess.Popen[bytes]) -> Iterator[str | None]:
@@ -99,7 +104,11 @@ def _attempt(folder: Path, limit: float) -> Iterator[tuple[str, Verdict]]:
         for line in _lines(process):
             if line is None:
                 if (now := os.times().elapsed) > looked + 1:
-                    looked, used = now, max(used, _processor_seconds(process.pid))
+                    seconds, held = _usage(process.pid)
+                    looked, used = now, max(used, seconds)
+                    if held > MEMORY_LIMIT:
+                        said = deque([f"SAW did not finish in {MEMORY_LIMIT >> 20} MB of memory"])
+                        break
                 if used - started > (limit if started else _START_SECONDS):
                     said = deque([f"SAW did not finish in {limit:g} s of processor time"])
                     break
@@ -113,9 +122,9 @@ def _attempt(folder: Path, limit: float) -> Iterator[tuple[str, Verdict]]:
                 current = marker[2]
                 said.clear()
                 if not started:
-                    started = used = _processor_seconds(process.pid)
+                    started = used = _usage(process.pid)[0]
             else:
-                used = max(used, _processor_seconds(process.pid))
+                used = max(used, _usage(process.pid)[0])
                 yield current, Verdict(PROVED, used - started)
                 current, started = "", used
     finally:

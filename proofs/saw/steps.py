@@ -45,6 +45,7 @@ class Tactic:
     """Unfolds some functions, rewrites by some rules, and goes through the gate.
 
     `numerals` works out sizes first, for a rule that must match inside the specification.
+    `before` is a tactic whose rewriting comes first, for a function that this one would unfold.
     """
 
     gate: str
@@ -52,17 +53,25 @@ class Tactic:
     rules: Sequence[Step] = ()
     unfold: Sequence[str] = ()
     numerals: bool = False
+    before: "Tactic | None" = None
 
     def __post_init__(self) -> None:
         if self.gate == ALGEBRA and (others := set(self.opaque) - set(WORD_VALUED)):
             raise ValueError(f"RME may not leave {', '.join(sorted(others))} opaque")
 
+    @property
+    def needs(self) -> list[Step]:
+        return [*(self.before.needs if self.before else ()), *self.rules]
+
+    @property
+    def _rewriting(self) -> str:
+        base, functions = "numerals" if self.numerals else "empty_ss", json.dumps(list(self.unfold))
+        earlier = self.before._rewriting if self.before else ""
+        return f"{earlier}using {base} {functions} {names(self.rules)};\n    "
+
     def __str__(self) -> str:
         last = f"{self.gate} {json.dumps(list(self.opaque))}"
-        if not self.rules:
-            return f"({last})"
-        base, functions = "numerals" if self.numerals else "empty_ss", json.dumps(list(self.unfold))
-        return f"(do {{ using {base} {functions} {names(self.rules)};\n    {last}; }})"
+        return f"(do {{ {self._rewriting}{last}; }})" if self.needs else f"({last})"
 
 
 # The calls that a function makes, each with its lemma.
@@ -93,7 +102,7 @@ def rule(name: str, sizes: Sequence[int], claim: str, tactic: Tactic) -> Step:
     opened = replace(tactic, unfold=[defined(key), *tactic.unfold])
     statement = f'do {{\n  claim <- meaning "{key}";\n  lemma {opened} claim;\n}}'
     title = " ".join([name, *map(str, sizes)])
-    return Step(key, title, statement, tactic.rules, defines=[(key, claim)])
+    return Step(key, title, statement, tactic.needs, defines=[(key, claim)])
 
 
 def kind(buffer: Buffer) -> str:
@@ -141,5 +150,5 @@ class Claim:
     def _step(self, run: str, lemmas: Sequence[Step], tactic: Tactic) -> Step:
         results = f"results <- for {json.dumps([name for name, _ in self.defines])} meaning"
         statement = f"do {{\n  {results};\n  {run}\n  {tactic};\n}}"
-        needs, call = [*lemmas, *tactic.rules], self.call
+        needs, call = [*lemmas, *tactic.needs], self.call
         return Step(self.name, call.name, statement, needs, call.symbol, self.defines)

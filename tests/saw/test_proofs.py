@@ -67,6 +67,12 @@ def test_a_goal_has_a_time_limit():
     assert result.status == "unknown" and "did not finish" in result.detail
 
 
+def test_saw_has_a_memory_limit(monkeypatch):
+    monkeypatch.setattr(session, "MEMORY_LIMIT", 1 << 20)
+    with pytest.raises(session.SawError, match="did not finish in 1 MB"):
+        prover.prove([ADD])
+
+
 @pytest.mark.sweep
 def test_a_gate_that_proves_a_canary_stops_the_run(tmp_path):
     script = Script("avx2", "gf256", tmp_path)
