@@ -8,7 +8,7 @@ only calls the real function with the same arguments, and the lemmas are about t
 import re
 from dataclasses import replace
 
-from oilproof.proofs.contracts import Contract
+from oilproof.proofs.contracts import KERNELS, Contract
 from oilproof.proofs.saw.steps import Step
 
 _STUBS = 16
@@ -53,8 +53,9 @@ def _stubs(symbol: str, result: str, types: list[str], member: int) -> str:
 def with_stubs(assembly: str, backend: str) -> str:
     """A module of LLVM assembly, with those calls routed."""
     for name, member in _CHOSEN_BY.items():
-        pattern = rf"^define [^@]*?(\w+) @((?:oilproof_{backend}_)?{name})\((.*?)\) [^()]*{{$"
-        for result, symbol, parameters in re.findall(pattern, assembly, re.MULTILINE):
+        symbol = f"oilproof_{backend}_{name}" if name in KERNELS else name
+        pattern = rf"^define [^@]*?(\w+) @{symbol}\((.*?)\) [^()]*{{$"
+        for result, parameters in re.findall(pattern, assembly, re.MULTILINE):
             types = [parameter.split()[0] for parameter in parameters.split(", ")]
             assembly = re.sub(rf"(\bcall [^@\n]*@{symbol})\(", r"\1_routed(", assembly)
             assembly += _stubs(symbol, result, types, member)
