@@ -62,7 +62,7 @@ def _tactic(call: Contract, callees: list[Contract], own: list[str]) -> Tactic:
         last = rules.assemble(sizes["side"] // 2)
         return Tactic(STRUCTURE, _SOLVING, [last], [*own, "K::invert_blocks"])
     if not summing:
-        key = _KEY_ROWS if call.kernel == "offline" else []
+        key = _KEY_ROWS if call.kernel in ("offline", "complete", "online") else []
         return Tactic(STRUCTURE, [*_SOLVING, *_SUBSTITUTIONS, *key])
     stored = _stored(call)
     opaque = [*_TABLES, *(_KEY_ROWS if stored else [])]

@@ -9,8 +9,8 @@ from oilproof.proofs.contracts import MULTIPLIER_BYTES, Buffer, Contract, Part
 from oilproof.proofs.contracts.model import MODULE_MARK
 from oilproof.proofs.saw.steps import Claim, kind, label
 
-# The buffers that hold a key, whose rows the C only hands to leaves.
-_KEYS = ("map", "band", "central", "blocks", "square")
+# The buffers and parts that hold a key, whose rows the C only hands to leaves.
+_KEYS = {"map", "band", "central", "blocks", "square", "second_f5", "second_f6"}
 
 
 def _read(part: Part, buffer: Buffer) -> str:
@@ -19,7 +19,7 @@ def _read(part: Part, buffer: Buffer) -> str:
         return "zero"
     offset = buffer.input_bytes - part.starts()[-1] - part.width
     each = Part(part.name, (part.count,), part.width, offset, part.stride)
-    reader = "read_rows" if buffer.name in _KEYS and not buffer.written else "read"
+    reader = "read_rows" if _KEYS & {buffer.name, part.name} and not buffer.written else "read"
     rows = f"Memory::{reader} ({each.slice(f'{buffer.name}_word')})"
     if len(part.shape) == 2:
         return f"split`{{{part.shape[0]}, {part.shape[1]}}} ({rows})"

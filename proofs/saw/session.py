@@ -25,7 +25,7 @@ from oilproof.proofs.saw.steps import Step
 CANARIES = 7
 
 # On a false goal z3 can fill any machine's memory long before the time limit.
-MEMORY_LIMIT = 12 << 30
+MEMORY_LIMIT = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") * 3 // 4
 
 _MARKER = re.compile(rf"(?:\[[\d:.]+\] )?({BEGUN}|{ENDED}|@canary) (.*)")
 _CHATTER = re.compile(
