@@ -3,7 +3,7 @@
 SAW_UPKEEP := $(BIN)/python -m oilproof.proofs.saw
 
 setup-saw: setup
-	$(call need,clang llvm z3)
+	$(call need,clang llvm)
 
 saw: setup-saw ## Run SAW on every contract that it has been seen to finish; SETS=toy-uov picks some
 	$(BIN)/oilproof prove --prover saw --jobs $(JOBS) $(SETS)

@@ -28,6 +28,9 @@ _TO_SCALE = [
 _SOLVING = ["K::scale", "K::eliminate", "K::assemble"]
 _SUBSTITUTIONS = ["K::substitute", "K::substitute_rotating", "K::substitute_second"]
 
+# What the kernels of signing leave to their callees. z3 is slow on sums that nest four deep.
+_WHOLES = [*_KEY_ROWS, "K::times", "K::apply_blocks", "K::linear_part", "K::evaluate"]
+
 
 def _stored(call: Contract) -> list[Step]:
     """For a kernel that multiplies rows of a key: a rule for the rows that it stores first."""
@@ -62,8 +65,8 @@ def _tactic(call: Contract, callees: list[Contract], own: list[str]) -> Tactic:
         last = rules.assemble(sizes["side"] // 2)
         return Tactic(STRUCTURE, _SOLVING, [last], [*own, "K::invert_blocks"])
     if not summing:
-        key = _KEY_ROWS if call.kernel in ("offline", "complete", "online") else []
-        return Tactic(STRUCTURE, [*_SOLVING, *_SUBSTITUTIONS, *key])
+        wholes = _WHOLES if call.kernel in ("offline", "complete", "online") else []
+        return Tactic(STRUCTURE, [*_SOLVING, *_SUBSTITUTIONS, *wholes])
     stored = _stored(call)
     opaque = [*_TABLES, *(_KEY_ROWS if stored else [])]
     # This part adds short rows to long ones, and z3 is slow to line them up.

@@ -99,7 +99,7 @@ def plan(contracts: Sequence[Contract], library: Path) -> Plan:
     """What SAW will do. It reads the sources, and not the library that was built from them."""
     prover, limit = version(), time_limit()
     clang()
-    tools.require("z3", "SAW needs it, so install Debian's z3")
+    tools.require("z3", "SAW needs it, so install the Python package z3-solver")
     tasks = [
         Task(name, partial(prove, batch, limit, _tell), _cost(batch))
         for name, batch in batches(filter(coverage.attempts, contracts)).items()

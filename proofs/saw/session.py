@@ -9,6 +9,7 @@ import re
 import select
 import signal
 import subprocess
+import sysconfig
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -88,6 +89,8 @@ def _attempt(folder: Path, limit: float) -> Iterator[tuple[str, Verdict]]:
     environment = tools.environment()
     for setting in ("SAW_SOLVER_CACHE_PATH", "SAW_IMPORT_PATH", "CRYPTOLPATH"):
         environment.pop(setting, None)
+    # The z3 of our own requirements goes first: z3 4.8.12 takes minutes to read some goals.
+    environment["PATH"] = os.pathsep.join((sysconfig.get_path("scripts"), environment["PATH"]))
     environment.setdefault("GHCRTS", "-A128m")
     process = subprocess.Popen(
         [program(), "--no-color", SCRIPT],
