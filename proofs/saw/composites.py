@@ -6,7 +6,7 @@ from oilproof.proofs.contracts import Contract
 from oilproof.proofs.contracts.layout import Target
 from oilproof.proofs.saw import rules
 from oilproof.proofs.saw.meaning import as_listed
-from oilproof.proofs.saw.steps import ALGEBRA, STRUCTURE, Callees, Step, Tactic
+from oilproof.proofs.saw.steps import ALGEBRA, STRUCTURE, Callees, Step, Tactic, defined
 
 _TABLES = ["times_row", "table"]
 _KEY_ROWS = ["Memory::mirror_row"]
@@ -46,7 +46,19 @@ def _stored(call: Contract) -> list[Step]:
     return [rules.stored_total(sizes["vinegar"], 8 * width) for width in widths]
 
 
-def _tactic(call: Contract, callees: list[Contract], own: list[str]) -> Tactic:
+def _nested_blocks(call: Contract, callees: Callees, own: list[str]) -> Tactic:
+    """At depth 2 z3 does not finish unless each product of two blocks is one opaque value."""
+    half = dict(call.sizes)["side"] // 2
+    products = [step for each, step in callees.items() if each.kernel == "unpacked_product"]
+    opened = [defined(name) for step in products for name, _ in step.defines]
+    equations = [rules.compose(half)]
+    if call.kernel == "invert":
+        equations.append(rules.assemble(half))
+        opened += [*own, "K::invert_blocks"]
+    return Tactic(STRUCTURE, [*_SOLVING, "K::compose"], equations, opened)
+
+
+def _tactic(call: Contract, callees: Callees, own: list[str]) -> Tactic:
     sizes = dict(call.sizes)
     summing = [each for each in callees if each.kernel.startswith("combine")]
     widths = sorted({8 * dict(each.sizes)["width"] for each in summing})
@@ -61,11 +73,15 @@ def _tactic(call: Contract, callees: list[Contract], own: list[str]) -> Tactic:
         return Tactic(
             STRUCTURE, opaque, scales, [*own, "K::substitute_public", "K::row_sums"], True
         )
+    if call.kernel in ("factor", "invert") and sizes["depth"] == 2:
+        return _nested_blocks(call, callees, own)
     if call.kernel == "invert" and sizes["depth"]:
         last = rules.assemble(sizes["side"] // 2)
         return Tactic(STRUCTURE, _SOLVING, [last], [*own, "K::invert_blocks"])
     if not summing:
         wholes = _WHOLES if call.kernel in ("offline", "complete", "online") else []
+        if call.kernel in ("solve", "offline", "complete") and sizes["depth"] == 2:
+            wholes = [*_WHOLES, "K::compose"]
         return Tactic(STRUCTURE, [*_SOLVING, *_SUBSTITUTIONS, *wholes])
     stored = _stored(call)
     opaque = [*_TABLES, *(_KEY_ROWS if stored else [])]
@@ -83,4 +99,4 @@ def lemma(call: Contract, callees: Callees) -> Step:
     claim = as_listed(
         call, unit=sizes["side"] // 2 if call.kernel == "invert" and sizes["depth"] else 0
     )
-    return claim.verified(callees, _tactic(call, list(callees), claim.own))
+    return claim.verified(callees, _tactic(call, callees, claim.own))

@@ -106,6 +106,15 @@ def assemble(h: int) -> Step:
     return rule("assemble", [h], claim, _EVALUATED)
 
 
+def compose(h: int) -> Step:
+    """The C adds a product of two blocks to a third, one row at a time."""
+    claim = (
+        f"\\outs lists rows -> combine_each`{{{h}, {h}, {8 * h}}} outs lists rows ==\n"
+        f"  outs ^ K::compose`{{{h}}} rows (map join lists)"
+    )
+    return rule("compose", [h], claim, Tactic(STRUCTURE, ["K::scale"]))
+
+
 def eliminate(side: int, lead: int, count: int) -> list[Step]:
     """`K::eliminate` a column at a time, and its flag as the C gathers it."""
     padding = -side % 32
