@@ -16,6 +16,7 @@ from oilproof.proofs.saw.steps import (
     Claim,
     Step,
     Tactic,
+    defined,
     given,
     label,
 )
@@ -191,7 +192,7 @@ def _combine(call: Contract, callees: Callees) -> Step:
             equations += _strip(each, callees)
         elif each.kernel == "add_multiple":
             equations += [rules.add_multiple(w), rules.mirror_twice(w)]
-            opened.append(f"Meanings::{lemma.name}_result0")
+            opened.append(defined(f"{lemma.name}_result0"))
     first, *rest = dict.fromkeys(8 * dict(each.sizes)["width"] for each in callees)
     if first == w:
         tactic = Tactic(STRUCTURE, ["times_row", *_MIRRORS], equations, opened)

@@ -7,6 +7,7 @@ from oilproof import cryptol
 from oilproof.proofs.contracts import MULTIPLIER_BYTES, Contract
 from oilproof.proofs.saw import composites, derivation, leaves, routes
 from oilproof.proofs.saw.bitcode import FOLDER, SOURCES, Bitcode
+from oilproof.proofs.saw.modules import Meanings
 from oilproof.proofs.saw.steps import Step
 
 SCRIPT = "proofs.saw"
@@ -48,11 +49,6 @@ include "Elimination.cry"
 include "Derivation.cry"
 """
 
-_MEANINGS = """
-Meanings <- cryptol_load "Meanings.cry";
-let meaning name = cryptol_extract Meanings name;
-"""
-
 
 class Script:
     """Fills `folder` with the bitcode and the libraries, and plans the steps of proofs."""
@@ -71,16 +67,14 @@ class Script:
         self.imports = f"import Backend\nimport Memory as Memory\nimport {module} as K\n"
 
     def write(self, steps: list[Step]) -> None:
-        named = {name: text for step in steps for name, text in step.defines}
-        definitions = (f"\n{name} = {text}\n" for name, text in named.items())
-        module = f"module Meanings where\n\n{self.imports}{''.join(definitions)}"
-        (self.folder / "Meanings.cry").write_text(module)
+        modules = Meanings(steps)
+        modules.write(self.folder, self.imports)
         statements = (
-            f'\n// {s.title}\nprint "{BEGUN} {s.name}";\n{s.name} <- {s.statement};\n'
+            f'\n// {s.title}\nprint "{BEGUN} {s.name}";\n{s.name} <- {modules.resolved(s)};\n'
             f'print "{ENDED} {s.name}";\n'
             for s in steps
         )
-        (self.folder / SCRIPT).write_text(self.header + _MEANINGS + "".join(statements))
+        (self.folder / SCRIPT).write_text(self.header + modules.loading + "".join(statements))
 
     def claim(self, contract: Contract) -> Step:
         """The step that proves the contract just as it is listed."""

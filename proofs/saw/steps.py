@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from oilproof.proofs.contracts import Buffer, Contract
 
 ALGEBRA, STRUCTURE, CASES = "by_algebra_over", "by_structure", "by_cases"
+MEANINGS = "Meanings"
 
 # The functions that ALGEBRA may leave opaque. gate.saw says why each must return a word.
 WORD_VALUED = (
@@ -19,7 +20,7 @@ WORD_VALUED = (
 class Step:
     """One statement, which binds `name` to a theorem. `symbol` is the function that it is about.
 
-    `defines` is the Cryptol that it needs, by name. That goes into one module for the whole script,
+    `defines` is the Cryptol that it needs, by name. That goes into the modules of modules.py,
     because SAW starts a type checker for each expression that stands in a script.
     """
 
@@ -87,8 +88,8 @@ def label(call: Contract) -> str:
 
 
 def defined(name: str) -> str:
-    """A definition of the script's module, as a name for `unfolding`."""
-    return f"Meanings::{name}"
+    """A definition of some step, as a name for `unfolding`."""
+    return f"{MEANINGS}::{name}"
 
 
 def given(name: str) -> Step:
@@ -100,7 +101,8 @@ def rule(name: str, sizes: Sequence[int], claim: str, tactic: Tactic) -> Step:
     """An equation, for rewriting from left to right."""
     key = "_".join([name, *map(str, sizes), "rule"])
     opened = replace(tactic, unfold=[defined(key), *tactic.unfold])
-    statement = f'do {{\n  claim <- meaning "{key}";\n  lemma {opened} claim;\n}}'
+    found = f'claim <- cryptol_extract {MEANINGS} "{key}"'
+    statement = f"do {{\n  {found};\n  lemma {opened} claim;\n}}"
     title = " ".join([name, *map(str, sizes)])
     return Step(key, title, statement, tactic.needs, defines=[(key, claim)])
 
@@ -148,7 +150,8 @@ class Claim:
         return self._step(f"{run}\n  {self.specification}", [lemma], tactic)
 
     def _step(self, run: str, lemmas: Sequence[Step], tactic: Tactic) -> Step:
-        results = f"results <- for {json.dumps([name for name, _ in self.defines])} meaning"
+        own = json.dumps([name for name, _ in self.defines])
+        results = f"results <- for {own} (cryptol_extract {MEANINGS})"
         statement = f"do {{\n  {results};\n  {run}\n  {tactic};\n}}"
         needs, call = [*lemmas, *tactic.needs], self.call
         return Step(self.name, call.name, statement, needs, call.symbol, self.defines)
