@@ -51,10 +51,11 @@ jobs:
   saw:
     runs-on: ubuntu-24.04
     container: python:3.11-bookworm
-    timeout-minutes: 120
+    timeout-minutes: 360
     steps:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
       - run: make saw-install
-      - run: make saw
+      # One job at a time: two can need more memory than a runner has.
+      - run: make saw JOBS=1
