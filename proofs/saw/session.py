@@ -2,6 +2,7 @@
 
 A step counts only when SAW prints the line that follows it in the script: SAW stops at the first
 statement that fails. What is left then runs in a new process, which proves its lemmas afresh.
+SAW keeps every term that it has made, so a goal is out of memory only if it is so in a new process.
 """
 
 import os
@@ -35,6 +36,7 @@ _CHATTER = re.compile(
     r"|^\s*(variant|\(builtin\) in|\w+\.saw:\S+ (in|\(at top level))"
 )
 _MEMORY_ERROR = re.compile(r"Error during memory (load|store)|[Uu]ndefined behavior")
+_HEAP_FULL = re.compile(r"heap (overflow|exhausted)", re.IGNORECASE)
 _LINE_LIMIT = 400
 _START_SECONDS = 300
 
@@ -50,6 +52,7 @@ class Verdict:
     status: str
     seconds: float
     detail: str = ""
+    out_of_memory: bool = False
 
 
 def _usage(group: int) -> tuple[float, int]:
@@ -84,14 +87,20 @@ def _brief(cause: str) -> str:
     return goal[:900] + (f" Counterexample: {inputs.lstrip('- ')[:500]}" if mark else "")
 
 
-def _attempt(folder: Path, limit: float) -> Iterator[tuple[str, Verdict]]:
-    """The verdict on each step of the folder's script, up to the first that fails."""
+def _environment() -> dict[str, str]:
     environment = tools.environment()
     for setting in ("SAW_SOLVER_CACHE_PATH", "SAW_IMPORT_PATH", "CRYPTOLPATH"):
         environment.pop(setting, None)
     # The z3 of our own requirements goes first: z3 4.8.12 takes minutes to read some goals.
     environment["PATH"] = os.pathsep.join((sysconfig.get_path("scripts"), environment["PATH"]))
-    environment.setdefault("GHCRTS", "-A128m")
+    # Under a bound GHC compacts a large heap in place. Without one it copies, in thrice the room.
+    environment.setdefault("GHCRTS", f"-A128m -M{max(MEMORY_LIMIT * 7 // 8 >> 20, 1024)}m")
+    return environment
+
+
+def _attempt(folder: Path, limit: float) -> Iterator[tuple[str, Verdict]]:
+    """The verdict on each step of the folder's script, up to the first that fails."""
+    environment = _environment()
     process = subprocess.Popen(
         [program(), "--no-color", SCRIPT],
         cwd=folder,
@@ -103,14 +112,14 @@ def _attempt(folder: Path, limit: float) -> Iterator[tuple[str, Verdict]]:
     )
     current, canaries, started, used, looked = "", 0, 0.0, 0.0, 0.0
     said: deque[str] = deque(maxlen=5000)
+    full = False
     try:
         for line in _lines(process):
             if line is None:
                 if (now := os.times().elapsed) > looked + 1:
                     seconds, held = _usage(process.pid)
                     looked, used = now, max(used, seconds)
-                    if held > MEMORY_LIMIT:
-                        said = deque([f"SAW did not finish in {MEMORY_LIMIT >> 20} MB of memory"])
+                    if full := held > MEMORY_LIMIT:
                         break
                 if used - started > (limit if started else _START_SECONDS):
                     said = deque([f"SAW did not finish in {limit:g} s of processor time"])
@@ -135,10 +144,14 @@ def _attempt(folder: Path, limit: float) -> Iterator[tuple[str, Verdict]]:
             os.killpg(process.pid, signal.SIGKILL)
         process.communicate()
     cause = " ".join(filter(None, said))
+    if full:
+        cause = f"SAW did not finish in {MEMORY_LIMIT >> 20} MB of memory"
+    elif full := bool(_HEAP_FULL.search(cause)):
+        cause = f"SAW ran out of memory under GHCRTS={environment['GHCRTS']}"
     if current:
         # A counterexample may rest on an opaque function, so only a fault in memory refutes.
         status = REFUTED if _MEMORY_ERROR.search(cause) else UNKNOWN
-        yield current, Verdict(status, used - started, _brief(cause) or "SAW stopped")
+        yield current, Verdict(status, used - started, _brief(cause) or "SAW stopped", full)
     elif not started:
         raise SawError(f"SAW failed before the first proof: {cause[-600:]}")
 
@@ -155,6 +168,8 @@ def run(
         script.write(list(steps.values()))
         before = len(waiting)
         for name, verdict in _attempt(script.folder, limit):
+            if verdict.out_of_memory and len(waiting) < before:
+                break
             step = steps[name]
             heard(step, verdict)
             waiting = [goal for goal in waiting if goal.name != name]

@@ -74,6 +74,13 @@ def test_saw_has_a_memory_limit(monkeypatch):
 
 
 @pytest.mark.sweep
+def test_a_full_heap_is_out_of_memory(monkeypatch):
+    monkeypatch.setenv("GHCRTS", "-M20m")
+    with pytest.raises(session.SawError, match="out of memory under GHCRTS=-M20m"):
+        prover.prove([ADD])
+
+
+@pytest.mark.sweep
 def test_a_gate_that_proves_a_canary_stops_the_run(tmp_path):
     script = Script("avx2", "gf256", tmp_path)
     gate = tmp_path / "gate.saw"
