@@ -49,13 +49,19 @@ jobs:
           path: binary.xml
 
   saw:
+    name: saw ${{ matrix.shard }}/4
     runs-on: ubuntu-24.04
     container: python:3.11-bookworm
     timeout-minutes: 360
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: [1, 2, 3, 4]
     steps:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
       - run: make saw-install
+      - run: make setup-saw
       # One job at a time: two can need more memory than a runner has.
-      - run: make saw JOBS=1
+      - run: .venv/bin/oilproof prove --prover saw --jobs 1 --shard ${{ matrix.shard }}/4
