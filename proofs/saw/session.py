@@ -112,7 +112,7 @@ def _attempt(folder: Path, limit: float) -> Iterator[tuple[str, Verdict]]:
     )
     current, canaries, started, used, looked = "", 0, 0.0, 0.0, 0.0
     said: deque[str] = deque(maxlen=5000)
-    full = False
+    begun = full = False
     try:
         for line in _lines(process):
             if line is None:
@@ -121,7 +121,7 @@ def _attempt(folder: Path, limit: float) -> Iterator[tuple[str, Verdict]]:
                     looked, used = now, max(used, seconds)
                     if full := held > MEMORY_LIMIT:
                         break
-                if used - started > (limit if started else _START_SECONDS):
+                if used - started > (limit if begun else _START_SECONDS):
                     said = deque([f"SAW did not finish in {limit:g} s of processor time"])
                     break
             elif not (marker := _MARKER.fullmatch(line)):
@@ -133,7 +133,8 @@ def _attempt(folder: Path, limit: float) -> Iterator[tuple[str, Verdict]]:
             elif marker[1] == BEGUN:
                 current = marker[2]
                 said.clear()
-                if not started:
+                if not begun:
+                    begun = True
                     started = used = _usage(process.pid)[0]
             else:
                 used = max(used, _usage(process.pid)[0])
@@ -152,7 +153,7 @@ def _attempt(folder: Path, limit: float) -> Iterator[tuple[str, Verdict]]:
         # A counterexample may rest on an opaque function, so only a fault in memory refutes.
         status = REFUTED if _MEMORY_ERROR.search(cause) else UNKNOWN
         yield current, Verdict(status, used - started, _brief(cause) or "SAW stopped", full)
-    elif not started:
+    elif not begun:
         raise SawError(f"SAW failed before the first proof: {cause[-600:]}")
 
 
