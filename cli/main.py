@@ -4,11 +4,14 @@ A command is the module of its name, with a typer function `command` or a typer 
 It returns for status 0, raises `typer.Exit(1)` for "does not hold", and leaves the rest to `main`.
 """
 
+import errno
 import os
+import re
 import signal
 import sys
 import traceback
 from collections.abc import Sequence
+from contextlib import redirect_stderr, redirect_stdout
 from importlib import import_module
 from typing import Annotated
 
@@ -16,6 +19,7 @@ import typer
 import typer.core
 
 from oilproof import __version__
+from oilproof.cli import process
 from oilproof.errors import OilproofError
 from oilproof.tools import notice
 
@@ -39,8 +43,9 @@ COMMANDS = (
 CANNOT_ASK = 2
 
 # What a shell reports for a process that the signal ended.
-INTERRUPTED = 128 + signal.SIGINT
-READER_LEFT = 128 + signal.SIGPIPE
+SIGNALLED = 128
+INTERRUPTED = SIGNALLED + signal.SIGINT
+READER_LEFT = SIGNALLED + signal.SIGPIPE
 
 
 def _show_version(wanted: bool) -> None:
@@ -107,6 +112,8 @@ def _cause(error: Exception) -> str:
         if (error.name or "").partition(".")[0] in ("sage", "cryptographic_estimators"):
             return 'this needs Sage: run `make setup-sage`, or `pip install ".[sage]"` in a clone'
         return f"the Python module {error.name} is not installed"
+    if isinstance(error, OSError) and error.errno == errno.EBADF:
+        return "cannot print the result: standard output is closed"
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
     if isinstance(error, MemoryError):
@@ -115,18 +122,22 @@ def _cause(error: Exception) -> str:
     return f"internal error, {type(error).__name__}: {error} (OILPROOF_DEBUG=1 shows where)"
 
 
-def _abandon_unwritten_output() -> None:
-    """Python flushes again as it exits, and would print a second complaint."""
-    try:
-        sys.stdout.flush()
-    except OSError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+def _spelled_out(argument: str) -> str:
+    """A file named `./-` stays a file, though `Path` would shorten it to `-`."""
+    dashed = re.fullmatch(r"(--[\w-]+=)?(\./+)+-/*", argument)
+    return f"{dashed[1] or ''}{os.path.abspath('-')}" if dashed else argument
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command line, and return its exit status."""
+    process.fill_closed_streams()
+    given = sys.argv[1:] if arguments is None else arguments
     try:
-        return _run(list(sys.argv[1:] if arguments is None else arguments) or ["--help"])
+        # A command may point these streams elsewhere, to keep its words out of an output.
+        with process.unwinding_signals(), redirect_stdout(sys.stdout), redirect_stderr(sys.stderr):
+            return _run([_spelled_out(argument) for argument in given] or ["--help"])
+    except process.Terminated as signalled:
+        return SIGNALLED + signalled.number
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:
@@ -137,4 +148,4 @@ def main(arguments: Sequence[str] | None = None) -> int:
         notice(_cause(error))
         return CANNOT_ASK
     finally:
-        _abandon_unwritten_output()
+        process.abandon_unwritten_output()

@@ -47,6 +47,9 @@ Seed = Annotated[
     ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+Force = Annotated[
+    bool, typer.Option("--force", help="Overwrite an output that exists, whatever it holds.")
+]
 PublicKey = Annotated[Path, typer.Option("--pk", metavar="FILE", help="The public key.")]
 SecretKey = Annotated[Path, typer.Option("--sk", metavar="FILE", help="The secret key.")]
 Message = Annotated[Path, typer.Option("--msg", metavar="FILE", help="The message.")]

@@ -1,18 +1,22 @@
 """Reading and writing the user's files: bounded reads, whole-or-nothing writes, inert display."""
 
+import errno
 import json
 import os
-import secrets
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from oilproof.drafts import Draft
 from oilproof.errors import BadInput
+from oilproof.streams import descriptor, is_stream
 
 __all__ = [
     "check_distinct",
     "is_stream",
+    "naming",
     "printable",
     "read_bytes",
     "read_json",
@@ -24,8 +28,6 @@ __all__ = [
 
 # A mebibyte is the step, so that a generous limit does not allocate itself.
 _CHUNK = 1 << 20
-
-_DESCRIPTORS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/")
 
 
 def printable(text: object, limit: int | None = None) -> str:
@@ -40,19 +42,23 @@ def printable(text: object, limit: int | None = None) -> str:
 
 
 @contextmanager
-def _naming(verb: str, path: Path) -> Iterator[None]:
+def naming(verb: str, path: Path) -> Iterator[None]:
+    """Turn a failure of the system into one line that names the file."""
     try:
         yield
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise BadInput(f"cannot {verb} {path}: {error.strerror or error}") from error
+        cause = "the stream is closed" if error.errno == errno.EBADF else error.strerror or error
+        raise BadInput(f"cannot {verb} {path}: {cause}") from error
 
 
 @contextmanager
 def reading(path: Path) -> Iterator[BinaryIO]:
-    """The file, open for streaming."""
-    with _naming("read", path), open(path, "rb") as stream:
+    """The file, open for streaming. `-` is standard input."""
+    number = descriptor(path, output=False)
+    source = path if number is None else number
+    with naming("read", path), open(source, "rb", closefd=number is None) as stream:
         yield stream
 
 
@@ -86,44 +92,31 @@ def read_json(path: Path, limit: int) -> Any:
         raise BadInput(f"{path} is not JSON: {error}") from error
 
 
-def is_stream(path: Path) -> bool:
-    """Whether the path is a device, a pipe or an open descriptor, which renaming would destroy."""
-    special = os.path.exists(path) and not os.path.isfile(path)
-    return special or os.path.abspath(path).startswith(_DESCRIPTORS)
-
-
 @contextmanager
-def writing(path: Path, *, secret: bool = False, overwrite: bool = True) -> Iterator[BinaryIO]:
+def writing(path: Path, *, secret: bool = False) -> Iterator[BinaryIO]:
     """A stream whose contents appear at `path` when the block ends, and not at all if it raises.
 
-    A secret file has mode 0600 from its first byte. A device or a pipe is written directly.
+    It replaces any file: a path that the user chose goes through `outputs.Output`. A secret file
+    has mode 0600 from its first byte. `-`, a device or a pipe is written directly.
     """
-    with _naming("write", path):
-        if is_stream(path):
-            with open(path, "ab") as stream:
-                yield stream
+    with naming("write", path):
+        if not is_stream(path):
+            with Draft(path, secret) as draft:
+                yield draft.stream
+                draft.finish()
+                draft.land(overwrite=True)
             return
-        target = Path(os.path.realpath(path))
-        draft = target.with_name(f".oilproof-{secrets.token_hex(8)}")
-        descriptor = os.open(
-            draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600 if secret else 0o666
-        )
-        try:
-            with open(descriptor, "wb") as stream:
-                yield stream
-                stream.flush()
-                os.fsync(descriptor)
-            if not overwrite:
-                # Claiming the name is atomic, so of two racing writers only one gets through.
-                target.touch(0o600, exist_ok=False)
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        number = descriptor(path, output=True)
+        with open(path if number is None else number, "wb", closefd=number is None) as stream:
+            status = os.fstat(stream.fileno())
+            if secret and stat.S_ISREG(status.st_mode) and status.st_uid == os.geteuid():
+                os.fchmod(stream.fileno(), 0o600)
+            yield stream
 
 
-def write(path: Path, data: bytes | str, *, secret: bool = False, overwrite: bool = True) -> None:
+def write(path: Path, data: bytes | str, *, secret: bool = False) -> None:
     """Write a whole file, or nothing. Text is written as UTF-8."""
-    with writing(path, secret=secret, overwrite=overwrite) as stream:
+    with writing(path, secret=secret) as stream:
         stream.write(data.encode() if isinstance(data, str) else data)
 
 

@@ -7,7 +7,7 @@ import shutil
 import sys
 import sysconfig
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from oilproof import files
@@ -64,7 +64,9 @@ def require(program: str, remedy: str) -> Path:
 
 def notice(text: str) -> None:
     """Tell the user, on standard error, of something done on their behalf."""
-    print(f"oilproof: {files.printable(text)}", file=sys.stderr, flush=True)
+    # A message that cannot be shown changes no verdict.
+    with suppress(OSError):
+        print(f"oilproof: {files.printable(text)}", file=sys.stderr, flush=True)
 
 
 @contextmanager

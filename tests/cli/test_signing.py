@@ -98,8 +98,8 @@ def test_a_secret_key_is_private_and_overwritten_only_on_request(cli, signed):
 def test_a_secret_key_is_not_lost_to_a_slip_in_another_option(cli, signed):
     Path("older").write_bytes(Path("sk").read_bytes())
     before = contents()
-    assert cli(*KEYGEN, "--pk", "older", "--sk", "new").refused("older", "secret key", "--force")
-    assert cli(*SIGN, "--sig", "older").refused("older", "secret key")
+    assert cli(*KEYGEN, "--pk", "older", "--sk", "new").refused("older exists", "--force")
+    assert cli(*SIGN, "--sig", "older").refused("older exists")
     assert contents() == before
     assert cli(*KEYGEN, "--pk", "older", "--sk", "new", "--force").status == 0
 

@@ -6,8 +6,9 @@ import threading
 
 import pytest
 
-from oilproof import files, tools
+from oilproof import files, kinds, tools
 from oilproof.errors import BadInput, MissingTool
+from oilproof.outputs import Output
 
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
@@ -30,7 +31,7 @@ def test_a_secret_is_private_even_as_a_draft(tmp_path):
 
 def test_a_file_that_appears_meanwhile_is_not_overwritten(tmp_path):
     path = tmp_path / "key"
-    with pytest.raises(BadInput, match="exists"), files.writing(path, overwrite=False):
+    with pytest.raises(BadInput, match="exists"), Output(path, kinds.SECRET_KEY).writing():
         path.write_text("theirs")
     assert path.read_text() == "theirs"
 
