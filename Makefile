@@ -10,6 +10,10 @@ ACTIONLINT := .tools/actionlint/bin/actionlint
 
 # $(call need,PACKAGE...) is a recipe line that installs Debian packages, or else names them.
 need = @make/need.sh $(1)
+# The checkout's own path may hold spaces and quotes, so a recipe takes it only through $(call here).
+quote = '$(subst ','\'',$(1))'
+here = $(call quote,$(abspath $(1)))
+IMPL_SETTINGS = --no-print-directory PYTHON=$(subst $$,$$$$,$(call here,$(BIN)/python))
 sources = $(wildcard $(shell git ls-files $(1)))
 
 .DEFAULT_GOAL := help
@@ -43,8 +47,7 @@ $(VENV)/.all: requirements.txt | $(VENV)/.core
 
 library: | $(BIN)/python
 	$(call need,gcc libc6-dev libssl-dev)
-	@$(MAKE) --no-print-directory -s -C impl $(if $(findstring -j,$(MAKEFLAGS)),,-j$(JOBS)) \
-		PYTHON=$(abspath $(BIN)/python)
+	@$(MAKE) -s -C impl $(IMPL_SETTINGS) $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
 
 lint: setup-tests lint-workflows ## Check format, style and types
 	$(BIN)/ruff format --check $(call sources,'*.py')
@@ -56,7 +59,7 @@ lint-workflows:
 	@if command -v actionlint >/dev/null; then actionlint; \
 	elif [ -x $(ACTIONLINT) ]; then $(ACTIONLINT); \
 	elif command -v micromamba >/dev/null; then \
-		micromamba create -q -y -p $(abspath .tools/actionlint) -c conda-forge actionlint && \
+		micromamba create -q -y -p $(call here,.tools/actionlint) -c conda-forge actionlint && \
 		$(ACTIONLINT); \
 	else echo "SKIPPED: the workflows' check needs actionlint, or micromamba to install it"; fi
 
@@ -71,7 +74,7 @@ test: ## Run everything that CI runs: lint, pytest, prove and coq
 	@$(MAKE) --no-print-directory coq
 
 install: library ## Install the C library, its headers and oilproof.pc; takes PREFIX and DESTDIR
-	@$(MAKE) --no-print-directory -C impl install PYTHON=$(abspath $(BIN)/python)
+	@$(MAKE) -C impl $(IMPL_SETTINGS) install INSTALL_FROM=..
 
 wheel: | $(BIN)/python ## Build the wheel, in dist/
 	$(call need,gcc libc6-dev libssl-dev)

@@ -1,4 +1,5 @@
 # Builds liboilproof. For a second build, choose CC, CFLAGS, BUILD and LIB.
+# `make -q` exits 0 only if the library was built from the sources as they are now.
 
 CFLAGS ?= -O2 -g1
 BUILD ?= build
@@ -6,20 +7,32 @@ LIB ?= lib/liboilproof.so
 PYTHON ?= python3
 PREFIX ?= /usr/local
 LIBDIR ?= $(PREFIX)/lib
+# The folder from which a relative PREFIX, LIBDIR or DESTDIR starts.
+INSTALL_FROM := .
+
+ifneq ($(words $(BUILD) $(LIB)),2)
+$(error BUILD and LIB name make's own targets, so neither can be empty or hold a space)
+endif
+
+quote = '$(subst ','\'',$(1))'
 
 SONAME := liboilproof.so.0
 TIMER := $(dir $(LIB))liboilproof-timer.so
 
 # The package is in ../src in a checkout, and two folders up in an installed wheel.
-RUN_PYTHON := PYTHONPATH=../src:../.. $(PYTHON) -B
+RUN_PYTHON := PYTHONPATH=../src:../.. $(call quote,$(PYTHON)) -B
 
 BASE := -std=c11 -D_DEFAULT_SOURCE -Wall -Wextra -Werror -fPIC -fno-semantic-interposition \
 	-I. -Iinclude -I$(BUILD) -MMD -MP
-COMPILE = mkdir -p $(@D) && $(CC) $(BASE) $(CPPFLAGS) $(CFLAGS) -c $< -o $@
+COMPILE = mkdir -p $(@D) && $(CC) $(BASE) $(CPPFLAGS) $(CFLAGS) $(BRANCHLESS) -c $< -o $@
 
-# gcc cannot tell that the sizes are never zero, and would call each filled buffer uninitialised.
 ifeq ($(shell $(CC) -dM -E - </dev/null | grep -c __clang__),0)
+# gcc cannot tell that the sizes are never zero, and would call each filled buffer uninitialised.
 BASE += -Wno-maybe-uninitialized
+else
+# Clang sees that a mask is a choice, and these two passes then turn the choice into a branch where
+# they expect that to be faster. Link-time optimisation would run them again, without these flags.
+BRANCHLESS := -mllvm -x86-cmov-converter=false -mllvm -disable-cgp-select2branch -fno-lto
 endif
 
 # All vector arithmetic is in the leaves, where the binary prover looks for it.
@@ -32,8 +45,11 @@ LEAVES_gfni := $(LEAVES_avx2)
 BACKENDS := portable avx2 gfni
 
 GENERATED := $(addprefix $(BUILD)/,limits.inc fields.inc sets.inc oilproof_nist.h)
+GENERATOR := generate.py \
+	$(wildcard ../spec/parameters.toml ../src/oilproof/parameters.py ../parameters.*)
 OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard schemes/*.c))
 
+.DELETE_ON_ERROR:
 .PHONY: all generated install clean
 all: $(LIB) $(TIMER)
 generated: $(GENERATED)
@@ -55,11 +71,26 @@ $(BUILD)/schemes/%.o: schemes/%.c Makefile | $(GENERATED)
 
 -include circulant/rules.mk
 
-$(GENERATED) &: generate.py $(wildcard ../spec/parameters.toml ../src/oilproof/parameters.py ../parameters.*)
+$(GENERATED) &: $(GENERATOR)
 	@$(RUN_PYTHON) generate.py $(BUILD)
 
+# Dates show neither a source that is gone nor one that an older file has replaced. So each build
+# records its sources' digests, and a source that differs from the record counts as new.
+RECORD := $(BUILD)/sources.txt
+SOURCES := Makefile exports.map $(GENERATOR) \
+	$(filter-out $(BUILD)/% build/% timer/%,$(wildcard */*.[ch] */rules.mk))
+DIGESTS := $(shell sha256sum $(SOURCES) | tr -s ' ' :)
+RECORDED := $(file <$(RECORD))
+.PHONY: $(foreach new,$(filter-out $(RECORDED),$(DIGESTS)),$(word 2,$(subst :, ,$(new))))
+ifneq ($(sort $(DIGESTS)),$(sort $(RECORDED)))
+.PHONY: $(RECORD)
+endif
+
+$(RECORD): | $(OBJECTS)
+	@printf '%s\n' $(DIGESTS) >$@
+
 # A running program keeps the file that it loaded: the new one takes its name in one step.
-$(LIB): $(OBJECTS) exports.map
+$(LIB): $(OBJECTS) $(RECORD) exports.map
 	@mkdir -p $(@D)
 	@$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME),-Bsymbolic,-z,now,-z,relro \
 		-Wl,--version-script=exports.map $(OBJECTS) -lcrypto -pthread -o $@.new
@@ -71,15 +102,8 @@ $(TIMER): timer/timer.c
 	@$(CC) -std=c11 -Wall -Wextra -Werror -O2 -fPIC -shared $< -o $@.new && mv $@.new $@
 
 install: $(LIB)
-	install -d "$(DESTDIR)$(LIBDIR)/pkgconfig" "$(DESTDIR)$(PREFIX)/include"
-	install -m 644 include/oilproof.h $(BUILD)/oilproof_nist.h "$(DESTDIR)$(PREFIX)/include"
-	install -m 755 $(LIB) "$(DESTDIR)$(LIBDIR)/$(SONAME)"
-	ln -sf $(SONAME) "$(DESTDIR)$(LIBDIR)/liboilproof.so"
-	printf '%s\n' 'prefix=$(PREFIX)' 'libdir=$(LIBDIR)' '' 'Name: oilproof' \
-		'Description: Oil-and-vinegar signatures with proved kernels' \
-		"Version: $$($(RUN_PYTHON) -c 'import oilproof; print(oilproof.__version__)')" \
-		'Libs: -L$${libdir} -loilproof' 'Cflags: -I$${prefix}/include' \
-		> "$(DESTDIR)$(LIBDIR)/pkgconfig/oilproof.pc"
+	@sh install.sh $(foreach place,INSTALL_FROM PREFIX LIBDIR DESTDIR,$(call quote,$($(place)))) \
+		$(LIB) $(SONAME) $(BUILD) "$$($(RUN_PYTHON) -c 'import oilproof; print(oilproof.__version__)')"
 
 clean:
 	rm -rf $(BUILD) $(LIB) $(TIMER)

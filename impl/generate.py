@@ -1,9 +1,10 @@
-"""Writes the C that follows from data: size limits, field tables, the sets and NIST's header.
+"""Writes the C that follows from data: size limits, field tables, the sets and NIST's headers.
 
 The build runs it as `generate.py FOLDER`. Nothing here is trusted: the provers check the field
 tables against the Cryptol, with the kernels that read them.
 """
 
+import shutil
 import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -12,6 +13,22 @@ from oilproof.parameters import FIELD_ORDERS, Scheme, schemes
 
 Product = Callable[[int, int], int]
 BINARY_FIELDS = [field for field, order in FIELD_ORDERS.items() if order % 2 == 0]
+
+NIST_PROTOTYPES = """
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+int crypto_sign_keypair(unsigned char *pk, unsigned char *sk);
+int crypto_sign(unsigned char *sm, unsigned long long *smlen, const unsigned char *m,
+                unsigned long long mlen, const unsigned char *sk);
+int crypto_sign_open(unsigned char *m, unsigned long long *mlen, const unsigned char *sm,
+                     unsigned long long smlen, const unsigned char *pk);
+
+#ifdef __cplusplus
+}
+#endif
+"""
 
 
 def polynomial(modulus: int) -> Product:
@@ -141,25 +158,49 @@ def sets() -> Iterable[str]:
         yield f"OP_SET({identifier(scheme)}, {row})"
 
 
+def nist_constants(scheme: Scheme, prefix: str) -> Iterable[str]:
+    yield f'#define {prefix}_ALGNAME "{scheme.algname}"'
+    yield f"#define {prefix}_PUBLICKEYBYTES {scheme.public_key_bytes}"
+    yield f"#define {prefix}_SECRETKEYBYTES {scheme.secret_key_bytes}"
+    yield f"#define {prefix}_BYTES {scheme.signature_bytes}"
+
+
 def nist_header() -> Iterable[str]:
     yield "/* NIST's crypto_sign interface for each set. oilproof.h describes it. */"
     yield "#ifndef OILPROOF_NIST_H\n#define OILPROOF_NIST_H\n\n#include <oilproof.h>"
     for scheme in schemes():
-        prefix = identifier(scheme).upper() + "_CRYPTO"
         yield f"\n/* Security status: {scheme.status}. */"
-        yield f'#define {prefix}_ALGNAME "{scheme.algname}"'
-        yield f"#define {prefix}_PUBLICKEYBYTES {scheme.public_key_bytes}"
-        yield f"#define {prefix}_SECRETKEYBYTES {scheme.secret_key_bytes}"
-        yield f"#define {prefix}_BYTES {scheme.signature_bytes}"
+        yield from nist_constants(scheme, identifier(scheme).upper() + "_CRYPTO")
         yield f"OILPROOF_DECLARE_NIST({identifier(scheme)})"
     yield "\n#endif"
 
 
+def api_header(scheme: Scheme) -> Iterable[str]:
+    """It includes nothing, so that a copy of it can take the place of a submission's api.h."""
+    guard = identifier(scheme).upper() + "_API_H"
+    yield f"/* {scheme.name} under NIST's names. Link with -loilproof."
+    yield f" * Security status: {scheme.status}. Each function returns 0, or -1 if it fails. */"
+    yield f"#ifndef {guard}\n#define {guard}\n"
+    yield from nist_constants(scheme, "CRYPTO")
+    yield ""
+    for name in ("crypto_sign_keypair", "crypto_sign", "crypto_sign_open"):
+        yield f"#define {name} {identifier(scheme)}_{name}"
+    yield NIST_PROTOTYPES
+    yield "#endif"
+
+
+def write(path: Path, lines: Iterable[str]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("\n".join(lines) + "\n")
+
+
 def main(folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
     files = {"limits.inc": limits, "fields.inc": fields, "sets.inc": sets}
     for name, lines in (files | {"oilproof_nist.h": nist_header}).items():
-        (folder / name).write_text("\n".join(lines()) + "\n")
+        write(folder / name, lines())
+    shutil.rmtree(folder / "nist", ignore_errors=True)
+    for scheme in schemes():
+        write(folder / "nist" / scheme.name / "api.h", api_header(scheme))
 
 
 if __name__ == "__main__":

@@ -11,13 +11,13 @@ attacks-plot: setup-sage ## Draw docs/success.svg again
 # The checkout goes on PYTHONPATH: installing its `sage` extra would bring a second Sage.
 $(UPSTREAM)/.ready:
 	@command -v micromamba >/dev/null || { echo "This needs micromamba on PATH" >&2; exit 2; }
-	test -x $(UPSTREAM)/bin/sage || micromamba create -q -y -p $(abspath $(UPSTREAM)) -c conda-forge sage
+	test -x $(UPSTREAM)/bin/sage || micromamba create -q -y -p $(call here,$(UPSTREAM)) -c conda-forge sage
 	$(UPSTREAM)/bin/python -m pip --quiet install \
 		$(shell grep -E '^(cffi|cryptography|cryptographic-estimators|hypothesis|pytest|typer)==' requirements.txt)
 	@touch $@
 
 upstream-sage: library $(UPSTREAM)/.ready ## Test the specification and attacks under conda-forge's SageMath (5 GB)
-	PYTHONPATH=$(abspath src) micromamba run -p $(abspath $(UPSTREAM)) python -c \
+	PYTHONPATH=$(call here,src) micromamba run -p $(call here,$(UPSTREAM)) python -c \
 		'import sage.all, sage.version; print(sage.version.banner)'
-	PYTHONPATH=$(abspath src) micromamba run -p $(abspath $(UPSTREAM)) python -m pytest \
+	PYTHONPATH=$(call here,src) micromamba run -p $(call here,$(UPSTREAM)) python -m pytest \
 		tests/spec tests/attacks

@@ -14,7 +14,7 @@ WINDOW := build/window
 prove-window: setup ## Build a bug that passes every known answer, and see the prover refute it
 	@rm -rf $(WINDOW) && mkdir -p build && cp -a impl $(WINDOW)
 	sed -i 's/i - top, end - top/i - top, op_least(end, i + 8) - top/' $(WINDOW)/kernels/solve.c
-	@$(MAKE) --no-print-directory -s -C $(WINDOW) PYTHON=$(abspath $(BIN)/python)
+	@$(MAKE) -s -C $(WINDOW) $(IMPL_SETTINGS)
 	$(BIN)/oilproof kat uov-r2-Ip-classic | sha256sum
 	$(BIN)/oilproof kat uov-r2-Ip-classic --library $(WINDOW)/lib/liboilproof.so | sha256sum
 	$(BIN)/oilproof prove --jobs $(JOBS) uov-r2-Ip-classic --library $(WINDOW)/lib/liboilproof.so; test $$? = 1

@@ -1,6 +1,7 @@
 """The wheel's build hook: compile the C library, and put it in the wheel with its symbols."""
 
 import os
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -15,16 +16,20 @@ class Library(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         if version == "editable":
             return  # A checkout builds its own library, with `make setup`.
-        # A folder of its own, so that no object of an earlier build gets into the wheel.
+        # A copy, so that no object of an earlier build gets into the wheel, and so that no target
+        # has the folder's path in its name: make would split that at a space.
         self._folder = tempfile.TemporaryDirectory(prefix="oilproof-wheel-")
-        built = Path(self._folder.name)
-        settings = [f"PYTHON={sys.executable}", f"BUILD={built}", f"LIB={built}/liboilproof.so"]
-        command = ["make", "-C", Path(self.root) / "impl", f"-j{os.cpu_count() or 1}", *settings]
+        root, copy = Path(self.root).absolute(), Path(self._folder.name, "impl")
+        shutil.copytree(root / "impl", copy, ignore=shutil.ignore_patterns("build", "lib"))
+        copy.with_name("src").symlink_to(root / "src")
+        python = sys.executable.replace("$", "$$")
+        settings = [f"PYTHON={python}", "BUILD=build", "LIB=lib/liboilproof.so"]
+        command = ["make", "-C", str(copy), f"-j{os.cpu_count() or 1}", *settings]
         try:
             subprocess.run(command, check=True)
         except (OSError, subprocess.CalledProcessError):
             sys.exit("The C library did not build. It needs make, gcc and OpenSSL's headers.")
-        for library in built.glob("*.so"):
+        for library in copy.glob("lib/*.so"):
             build_data["force_include"][str(library)] = f"oilproof/native/lib/{library.name}"
         # cffi loads the library at run time, so one wheel serves every version of Python.
         build_data["pure_python"] = False

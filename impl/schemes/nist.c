@@ -1,15 +1,42 @@
-/* NIST's crypto_sign interface, on top of ours. */
+/* NIST's crypto_sign interface, on top of ours. Every failure is -1. */
 #include "schemes/nist.h"
 
+#include <sys/random.h>
+
 #include "schemes/scheme.h"
+#include "schemes/secrets.h"
 
-/* Some programs declare it with a result and some without, so a result is never read. */
-extern void randombytes(unsigned char *out, unsigned long long length) __attribute__((weak));
+enum { FAILED = -1, MARK_BYTES = 32, RUN_BYTES = 8 };
 
+/* Some programs define it without a result, and then the result is whatever a register held. */
+extern int randombytes(unsigned char *out, unsigned long long length) __attribute__((weak));
+
+/* 1 if the bytes equal the repeated pattern at RUN_BYTES places in a row, else 0. */
+static uint8_t has_run(const uint8_t *bytes, size_t length, const uint8_t pattern[MARK_BYTES]) {
+    uint64_t last = UINT64_MAX, found = 0; /* the last RUN_BYTES differences */
+    for (size_t i = 0; i < length; i++) {
+        last = last << 8 | (bytes[i] ^ pattern[i % MARK_BYTES]);
+        found |= ~last & (last - 1);
+    }
+    return (uint8_t)(found >> 63);
+}
+
+/* A result alone proves nothing, and a second draw would change the known answers. So the buffer is
+ * marked first, and a draw has failed if a run of the mark is left, or if it gave a run of zeros
+ * and a result that reads as an error. The mark is random, so a shorter gap costs no entropy. */
 static int draw(void *unused, uint8_t *out, size_t length) {
-    (void)unused;
-    randombytes(out, length);
-    return 0;
+    static const uint8_t zeros[MARK_BYTES];
+    /* The system overwrites this, if it has randomness to give. */
+    uint8_t mark[MARK_BYTES] = "randombytes did not write here.";
+    const ssize_t given = getrandom(mark, sizeof mark, GRND_NONBLOCK);
+    (void)unused, (void)given;
+    for (size_t i = 0; i < length; i++)
+        out[i] = mark[i % MARK_BYTES];
+    const int result = randombytes(out, length);
+    const int error = (result == 1) | ((result < 0) & (result >= INT16_MIN));
+    const uint8_t failed = has_run(out, length, mark) | (has_run(out, length, zeros) & error);
+    oilproof_wipe(mark, sizeof mark);
+    return op_publish(failed);
 }
 
 static const oilproof_random *generator(void) {
@@ -17,38 +44,51 @@ static const oilproof_random *generator(void) {
     return randombytes ? &programs : NULL;
 }
 
+/* Leaves zeros in the output, except where it is also the input. */
+static int fail(uint8_t *out, size_t length, const uint8_t *in, size_t in_length) {
+    for (size_t i = 0; out && i < length; i++)
+        if (!in || (uintptr_t)(out + i) - (uintptr_t)in >= in_length)
+            out[i] = 0;
+    return FAILED;
+}
+
 int op_nist_keypair(const oilproof_scheme *scheme, uint8_t *pk, uint8_t *sk) {
-    return oilproof_keygen(&(oilproof_config){.scheme = scheme}, pk, sk, generator());
+    return oilproof_keygen(&(oilproof_config){.scheme = scheme}, pk, sk, generator()) ? FAILED : 0;
 }
 
 int op_nist_sign(const oilproof_scheme *scheme, uint8_t *sm, unsigned long long *smlen,
                  const uint8_t *m, unsigned long long mlen, const uint8_t *sk) {
     uint8_t signature[OP_MAX_SIGNATURE_BYTES];
-    const oilproof_status status = oilproof_sign(&(oilproof_config){.scheme = scheme}, signature,
-                                                 &(oilproof_message){m, mlen, NULL}, sk,
-                                                 scheme->secret_key_bytes, generator());
-    *smlen = 0;
-    if (status == OILPROOF_OK) {
-        if (mlen)
-            memmove(sm, m, mlen);
-        memcpy(sm + mlen, signature, scheme->signature_bytes);
-        *smlen = mlen + scheme->signature_bytes;
-    }
-    return status;
+    if (smlen)
+        *smlen = 0;
+    if (mlen > PTRDIFF_MAX - scheme->signature_bytes)
+        return FAILED;
+    const size_t total = mlen + scheme->signature_bytes;
+    if (!sm || !smlen ||
+        oilproof_sign(&(oilproof_config){.scheme = scheme}, signature,
+                      &(oilproof_message){m, mlen, NULL}, sk, scheme->secret_key_bytes,
+                      generator()))
+        return fail(sm, total, m, mlen);
+    if (mlen)
+        memmove(sm, m, mlen);
+    memcpy(sm + mlen, signature, scheme->signature_bytes);
+    *smlen = total;
+    return 0;
 }
 
 int op_nist_open(const oilproof_scheme *scheme, uint8_t *m, unsigned long long *mlen,
                  const uint8_t *sm, unsigned long long smlen, const uint8_t *pk) {
-    *mlen = 0;
-    if (smlen < scheme->signature_bytes)
-        return OILPROOF_INVALID_SIGNATURE;
+    if (mlen)
+        *mlen = 0;
+    if (smlen < scheme->signature_bytes || smlen > PTRDIFF_MAX)
+        return FAILED;
     const size_t length = smlen - scheme->signature_bytes;
-    const oilproof_status status =
+    if ((!m && length) || !mlen || !sm ||
         oilproof_verify(&(oilproof_config){.scheme = scheme}, &(oilproof_message){sm, length, NULL},
-                        sm + length, scheme->signature_bytes, pk, scheme->public_key_bytes);
-    if (status == OILPROOF_OK && length) {
+                        sm + length, scheme->signature_bytes, pk, scheme->public_key_bytes))
+        return fail(m, length, sm, smlen);
+    if (length)
         memmove(m, sm, length);
-        *mlen = length;
-    }
-    return status;
+    *mlen = length;
+    return 0;
 }
