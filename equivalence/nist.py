@@ -19,6 +19,7 @@ from elftools.elf.elffile import ELFFile
 from oilproof import files, tools
 from oilproof.drbg import Random
 from oilproof.errors import BadInput, MissingTool, SigningFailed, Unsupported
+from oilproof.libraries import check_loadable
 from oilproof.parameters import Scheme, find
 from oilproof.vectors.interface import Fault
 
@@ -59,6 +60,7 @@ class NistLibrary:
     ) -> None:
         self.scheme = find(scheme)
         self._guard = guard
+        check_loadable(path)
         defined, imported = _dynamic_symbols(path)
         self.symbols = _interface(self.scheme, defined, prefix)
         sources = sorted(name for name in defined | imported if name.endswith("randombytes"))

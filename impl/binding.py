@@ -11,6 +11,7 @@ from cffi import FFI
 
 from oilproof.drbg import Random
 from oilproof.errors import BadInput, MissingTool, OilproofError, SigningFailed, Unsupported
+from oilproof.libraries import check_loadable
 
 FOLDER = Path(__file__).resolve().parent
 
@@ -63,8 +64,8 @@ def load(library: str | Path | None = None) -> Any:
 
 @cache
 def _load(path: Path) -> Any:
-    if not path.is_file():
-        raise BadInput(f"cannot load {path}: there is no such file")
+    if path != library_path():
+        check_loadable(path)
     try:
         lib = ffi.dlopen(str(path), os.RTLD_NOW | os.RTLD_LOCAL)
     except OSError as error:
