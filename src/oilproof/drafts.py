@@ -2,7 +2,6 @@
 
 import errno
 import os
-import secrets
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -26,7 +25,7 @@ class Draft(ExitStack):
         self._target = Path(os.path.realpath(path))
         if self._target.is_dir():
             raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR))
-        self._hidden = self._target.with_name(f".oilproof-{secrets.token_hex(8)}")
+        self._hidden = self._target.with_name(f".oilproof-{os.urandom(8).hex()}")
         mode = 0o600 if secret else 0o666
         descriptor = _nameless(self._target.parent, mode)
         self._named = descriptor is None

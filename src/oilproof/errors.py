@@ -13,6 +13,10 @@ class BadInput(OilproofError):
     """A key, file or argument is malformed, or has the wrong size."""
 
 
+class TooLarge(BadInput):
+    """An input passes a stated limit."""
+
+
 class Unsupported(OilproofError):
     """This parameter set or this CPU does not allow what was asked."""
 

@@ -1,22 +1,24 @@
 """Reading and writing the user's files: bounded reads, whole-or-nothing writes, inert display."""
 
 import errno
+import io
 import json
 import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, TextIO
 
 from oilproof.drafts import Draft
-from oilproof.errors import BadInput
+from oilproof.errors import BadInput, TooLarge
 from oilproof.streams import descriptor, is_stream
 
 __all__ = [
-    "check_distinct",
+    "decoded",
     "is_stream",
     "naming",
+    "parse_json",
     "printable",
     "read_bytes",
     "read_json",
@@ -28,6 +30,8 @@ __all__ = [
 
 # A mebibyte is the step, so that a generous limit does not allocate itself.
 _CHUNK = 1 << 20
+
+MOST_JSON_VALUES = 4_000_000
 
 
 def printable(text: object, limit: int | None = None) -> str:
@@ -54,7 +58,7 @@ def naming(verb: str, path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[BinaryIO]:
+def reading(path: Path) -> Iterator[io.BufferedReader]:
     """The file, open for streaming. `-` is standard input."""
     number = descriptor(path, output=False)
     source = path if number is None else number
@@ -72,24 +76,43 @@ def read_bytes(path: Path, limit: int) -> bytes:
                 chunks.append(chunk)
                 size += len(chunk)
     if size > limit:
-        raise BadInput(f"{path} is larger than the limit of {limit} bytes")
+        raise TooLarge(f"{path} is larger than the limit of {limit} bytes")
     return b"".join(chunks)
 
 
+def decoded(source: io.BufferedReader | bytes) -> TextIO:
+    """The text in any file that we read: UTF-8, -16 or -32, with any line ends.
+
+    A stray byte becomes U+FFFD, which is harmless in a comment and fails anywhere else.
+    """
+    stream = io.BufferedReader(io.BytesIO(source)) if isinstance(source, bytes) else source
+    return io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)[:4]), "replace")
+
+
 def read_text(path: Path, limit: int) -> str:
-    """UTF-8 text without its byte order mark. `splitlines` takes care of the line ends."""
+    """The whole text of a file of at most `limit` bytes."""
+    return decoded(read_bytes(path, limit)).read()
+
+
+def parse_json(text: str, **options: Any) -> Any:
+    """`json.loads`, but a flood of tiny values, which would take gigabytes, is refused first."""
+    if sum(map(text.count, ",[{")) > MOST_JSON_VALUES:
+        raise TooLarge(f"the JSON has more than the limit of {MOST_JSON_VALUES:,} values")
     try:
-        return read_bytes(path, limit).decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise BadInput(f"{path} is not UTF-8 text (byte {error.start})") from error
+        return json.loads(text, **options)
+    except (ValueError, RecursionError) as error:
+        raise BadInput(f"not JSON, or cut short: {error}") from None
 
 
 def read_json(path: Path, limit: int) -> Any:
     """The value in a JSON file."""
+    text = read_text(path, limit)
     try:
-        return json.loads(read_bytes(path, limit))
-    except (ValueError, RecursionError) as error:
-        raise BadInput(f"{path} is not JSON: {error}") from error
+        return parse_json(text)
+    except TooLarge as error:
+        raise TooLarge(f"{path}: {error}") from None
+    except BadInput as error:
+        raise BadInput(f"{path} is {error}") from None
 
 
 @contextmanager
@@ -118,13 +141,3 @@ def write(path: Path, data: bytes | str, *, secret: bool = False) -> None:
     """Write a whole file, or nothing. Text is written as UTF-8."""
     with writing(path, secret=secret) as stream:
         stream.write(data.encode() if isinstance(data, str) else data)
-
-
-def check_distinct(output: tuple[str, Path], **others: Path | None) -> None:
-    """Refuse an output, given as (option, path), that is the file of another option."""
-    option, path = output
-    if is_stream(path):
-        return
-    for name, other in others.items():
-        if other is not None and os.path.realpath(other) == os.path.realpath(path):
-            raise BadInput(f"--{option} and --{name} name the same file, {path}")

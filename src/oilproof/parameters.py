@@ -8,17 +8,16 @@ This module needs only the standard library: the build of the C library reads it
 """
 
 import difflib
-import tomllib
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
+from oilproof import rows
 from oilproof.errors import BadInput, UnknownScheme, Unsupported
 
 TABLE = Path(__file__).with_name("parameters.toml")
 
-# A field's position here is its number in the C kernels.
-FIELD_ORDERS = {"gf16": 16, "gf256": 256, "gf16-tower": 16, "gf256-tower": 256, "gf31": 31}
+FIELD_ORDERS = rows.FIELD_ORDERS
 
 # A solver's position here is its depth of block inversion.
 SOLVERS = ("gauss", "bmi1", "bmi2")
@@ -49,14 +48,8 @@ class Scheme:
     minus: int = 0
 
     def __post_init__(self) -> None:
-        if self.field not in FIELD_ORDERS:
-            raise BadInput(f"{self.name}: the field must be one of {', '.join(FIELD_ORDERS)}")
-        if len(self.oil) != (2 if self.family == "rainbow" else 1):
-            raise BadInput(f"{self.name}: Rainbow has two layers, and every other family one")
-        if self.q == 16 and any(size % 2 for size in (self.vinegar, *self.oil)):
-            raise BadInput(f"{self.name}: sizes over GF(16) must be even")
-        if self.family == "mqsign" and (self.q != 256 or self.o % 2 or self.o > self.vinegar):
-            raise BadInput(f"{self.name}: MQ-Sign needs GF(256) and an even oil size up to v")
+        if obstacle := next(rows.obstacles(self), None):
+            raise BadInput(f"{self.name}: {obstacle}")
 
     @property
     def q(self) -> int:
@@ -212,13 +205,11 @@ class Scheme:
 def schemes() -> tuple[Scheme, ...]:
     """Every parameter set, in the table's order."""
     found = []
-    for row in tomllib.loads(TABLE.read_text(encoding="utf-8-sig"))["set"]:
-        row = {"format": row["family"], **row, "oil": tuple(row["oil"])}
-        name, variants = row.pop("name"), row.pop("variants", None)
-        if variants and "{variant}" not in name:
-            name += "-{variant}"
-        for variant in variants or ["classic"]:
-            found.append(Scheme(name=name.format(variant=variant), variant=variant, **row))
+    for place, members in rows.read(TABLE):
+        try:
+            found.append(Scheme(**members))
+        except BadInput as error:
+            raise BadInput(f"{place}: {error}") from None
     return tuple(found)
 
 

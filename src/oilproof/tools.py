@@ -40,7 +40,9 @@ def directory() -> Path:
         return Path(chosen).absolute()
     if root := checkout():
         return root / ".tools"
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "oilproof"
+    cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    # A user with no home gets a folder that cannot be made, and so the advice of `locked`.
+    return Path("/nonexistent" if cache.startswith("~") else cache) / "oilproof"
 
 
 def environment() -> dict[str, str]:
@@ -94,7 +96,7 @@ def download(url: str, sha256: str, target: Path) -> Path:
 
     if target.is_file():
         with files.reading(target) as stream:
-            if hashlib.file_digest(stream, "sha256").hexdigest() == sha256:  # type: ignore[call-overload]
+            if hashlib.file_digest(stream, "sha256").hexdigest() == sha256:
                 return target
     target.parent.mkdir(parents=True, exist_ok=True)
     digest = hashlib.sha256()

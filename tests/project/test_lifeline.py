@@ -1,0 +1,80 @@
+"""Cryptol, SAW, their solvers and their folders go when the process that started them goes."""
+
+import os
+import select
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+# Either tool, stuck in a solver. Both hold a named pipe open for as long as they live.
+STAND_IN = """#!/bin/sh
+exec 3>"$ALIVE"
+sleep 120 &
+echo >&3
+wait
+"""
+
+PARENTS = {
+    "cryptol": "from oilproof.cryptol import Session; Session('GF256')",
+    "saw": """
+from types import SimpleNamespace
+from oilproof.proofs.saw import prover
+from oilproof.proofs.saw.steps import Step
+
+def script_for(backend, field, folder, sources):
+    (folder / "proofs.saw").touch()
+    return SimpleNamespace(folder=folder, claim=lambda _: Step("a", "a", ""), write=len)
+
+prover.script_for = script_for
+prover.prove([SimpleNamespace(name="a", backend="avx2", field="gf256")])
+""",
+    # The forked process lives until its standard input ends.
+    "forked": """
+import os, signal
+from oilproof.lifeline import Lifeline
+
+with Lifeline("oilproof-") as lifeline:
+    if not os.fork():
+        os.setsid()
+        os._exit(len(os.read(0, 1)))
+    lifeline.start(["saw"]).wait()
+""",
+}
+
+
+def heard(pipe):
+    assert select.select([pipe], [], [], 60)[0]
+    return os.read(pipe, 1)
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("parent", PARENTS)
+def test_nothing_outlives_the_parent(tmp_path, parent, ending):
+    for name in ("cryptol", "saw"):
+        (tmp_path / name).write_text(STAND_IN)
+        (tmp_path / name).chmod(0o755)
+    (temporary := tmp_path / "two words").mkdir()
+    os.mkfifo(tmp_path / "alive")
+    alive = os.open(tmp_path / "alive", os.O_RDONLY | os.O_NONBLOCK)
+    environment = os.environ | {
+        "PATH": f"{tmp_path}:{os.environ['PATH']}",
+        "OILPROOF_CRYPTOL": "",
+        "TMPDIR": str(temporary),
+        "ALIVE": str(tmp_path / "alive"),
+    }
+    # A test run in the background starts with Ctrl-C ignored.
+    start = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+    command = [sys.executable, "-c", start + PARENTS[parent]]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, env=environment, process_group=0) as run:
+        assert heard(alive) == b"\n" and os.listdir(temporary)
+        os.killpg(run.pid, ending)
+        assert run.wait() == -ending
+        assert heard(alive) == b""
+        deadline = time.monotonic() + 60
+        while os.listdir(temporary) and time.monotonic() < deadline:
+            time.sleep(0.01)
+        assert not os.listdir(temporary)
+    os.close(alive)
