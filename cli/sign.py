@@ -4,8 +4,11 @@ from typing import Annotated
 
 import typer
 
-from oilproof import files, parameters
+from oilproof import kinds, parameters
 from oilproof.cli import messages, options
+from oilproof.cli.file_plan import FilePlan
+from oilproof.errors import BadInput
+from oilproof.secret_keys import DamagedKey, secret_seed
 
 
 def command(
@@ -25,24 +28,34 @@ def command(
     precompute: Annotated[
         bool, typer.Option("--precompute", help="Sign in an offline and an online phase.")
     ] = False,
+    force: options.Force = False,
     impl: options.Impl = None,
     library: options.Library = None,
     as_json: options.Json = False,
 ) -> None:
-    """Sign a file. Keys, message and signature are raw bytes."""
+    """Sign a file. Keys, message and signature are raw bytes. A damaged key is refused."""
     from oilproof.equivalence import implementation
 
     scheme = parameters.find(name)
     solver = solver.lower()
     scheme.depth(solver)
     rng = options.randomness(seed)
-    files.check_distinct(("sig", sig), sk=sk, msg=msg, library=library)
-    options.spare_secret_key(sig, "remove it, or choose another --sig")
+    plan = FilePlan({"--sk": sk, "--msg": msg, "--library": library}, force=force, as_json=as_json)
+    signature_file = plan.output("--sig", sig, kinds.SIGNATURE)
     key = options.read_key(scheme, "secret", sk)
+    if seed is not None and options.randomness(seed)(parameters.SEED_BYTES) == secret_seed(
+        scheme, key
+    ):
+        raise BadInput(
+            "this seed made the key, and signing with it can reveal the key: use another"
+        )
     signer = implementation(scheme, impl, library)
-    with messages.opened(msg, signer) as message:
-        signature = signer.sign(key, message, rng, solver, precompute)
-    files.write(sig, signature)
+    try:
+        with messages.opened(msg, signer) as message:
+            signature = signer.sign(key, message, rng, solver, precompute)
+    except DamagedKey as error:
+        raise BadInput(f"{sk}: {error}") from None
+    signature_file.write(signature)
     if seed is not None:
         options.warn("--seed is for tests: signing twice with one seed can reveal the secret key")
     if as_json:

@@ -31,18 +31,18 @@ def record(names: str, pieces: Iterable[bytes]) -> str:
 class Attempt:
     """One try at signing: `function` maps a vinegar and a target to w and a Bit for each layer."""
 
-    def __init__(self, binding: "Binding", function: str) -> None:
-        self._binding = binding
-        binding.session.define("attempt", function)
+    def __init__(self, binding: "Binding", function: str, depth: int) -> None:
+        self._binding, self._name = binding, f"attempt{depth}"
+        binding.session.define(self._name, function)
 
     def first_layer_accepts(self, vinegar: Vector) -> bool:
-        return self._binding.session.holds(f"(attempt {self._binding.word(vinegar)} zero).1")
+        return self._binding.session.holds(f"({self._name} {self._binding.word(vinegar)} zero).1")
 
     def __call__(self, vinegar: Vector, target: Vector) -> bytes | None:
         """The vector of the signature, if every layer is solved."""
         binding = self._binding
         solved = " /\\ ".join(f"r.{layer + 1}" for layer in range(len(binding.scheme.oil)))
-        call = f"attempt {binding.word(vinegar)} {binding.word(target)}"
+        call = f"{self._name} {binding.word(vinegar)} {binding.word(target)}"
         w, found = binding.session.words(f"(r.0, flag ({solved})) where r = {call}")
         return binding.stored(w) if any(found) else None
 
@@ -73,10 +73,6 @@ class Binding(ABC):
         return self.session.holds(
             f"verify_triangle{sizes} {public} {literal(w)} {self.word(target)}"
         )
-
-    def seed(self, sk: bytes) -> bytes:
-        """The seed from which the format derives vinegars."""
-        return sk[:SEED_BYTES]
 
     def word(self, x: Vector) -> str:
         return literal(self.codec.pack(x))
@@ -135,7 +131,7 @@ class OneLayer(Binding):
             "sign_precomputed" if precompute else "sign",
             self.methods(depth, precompute),
         )
-        return Attempt(self, f"{name}{self.sizes} {methods} ({system}) {array(t1)}")
+        return Attempt(self, f"{name}{self.sizes} {methods} ({system}) {array(t1)}", depth)
 
 
 class MqSign(OneLayer):
@@ -227,18 +223,17 @@ class Rainbow(Binding):
         stored = f"(maps.s1, maps.t1, maps.t4, maps.t3, {self._FREE}) where (f, g) = free"
         return pk, seed + self.evaluate(stored)
 
-    def seed(self, sk: bytes) -> bytes:
-        return sk[SEED_BYTES:] if self.scheme.seeded_secret_key else sk[:SEED_BYTES]
-
     def signer(self, sk: bytes, depth: int, precompute: bool) -> Attempt:
         if self.scheme.seeded_secret_key:
-            self._grow(self.seed(sk), sk[:SEED_BYTES])
+            self._grow(sk[SEED_BYTES:], sk[:SEED_BYTES])
         else:
             take = BytesIO(sk[SEED_BYTES:]).read
             self._define_maps("maps", take)
             self.session.define("free", self._free(take))
         name = "sign_layers_precomputed" if precompute else "sign_layers"
-        return Attempt(self, f"{name}{self.sizes} {self.methods(depth, precompute)} free maps")
+        return Attempt(
+            self, f"{name}{self.sizes} {self.methods(depth, precompute)} free maps", depth
+        )
 
     def verify(self, pk: bytes, w: bytes, target: Vector) -> bool:
         if not self.scheme.seeded_public_key:
@@ -293,7 +288,7 @@ class Circulant(Binding):
         rest = [self._affine(take, scheme.o, scheme.vinegar) for _ in range(2)]
         fields = (f"{name} = {m}" for name, m in zip(_CIRCULANT_MAPS, (s, t, *rest), strict=True))
         key = f"{{ {', '.join(fields)}, a = {a} }}"
-        return Attempt(self, f"gf31_sign`{{{scheme.vinegar}, {scheme.o}}} {key}")
+        return Attempt(self, f"gf31_sign`{{{scheme.vinegar}, {scheme.o}}} {key}", depth)
 
     def verify(self, pk: bytes, w: bytes, target: Vector) -> bool:
         public = array(self.codec.decode(pk, self.format.whole.count).tobytes())

@@ -15,6 +15,7 @@ from hypothesis.errors import NoSuchExample
 from oilproof.drbg import Drbg
 from oilproof.equivalence.cases import Case
 from oilproof.errors import SigningFailed
+from oilproof.secret_keys import CraftedKey
 from oilproof.vectors import document
 from oilproof.vectors.document import Json
 from oilproof.vectors.runner import Outcome, Runner
@@ -78,7 +79,7 @@ class Agreement:
         yield {"type": "KeyGen", "tests": [document.test("a key pair", ["Shrunk"], **key)]}
         try:
             signature: bytes | None = self._trusted.sign(
-                document.patched(sk, case.patch),
+                CraftedKey(document.patched(sk, case.patch)) if case.zeros else sk,
                 case.message,
                 Drbg(case.seed),
                 solver=case.solver,

@@ -46,7 +46,8 @@ BACKENDS := portable avx2 gfni
 
 GENERATED := $(addprefix $(BUILD)/,limits.inc fields.inc sets.inc oilproof_nist.h)
 GENERATOR := generate.py \
-	$(wildcard ../spec/parameters.toml ../src/oilproof/parameters.py ../parameters.*)
+	$(wildcard ../spec/parameters.toml $(addprefix ../src/oilproof/,parameters.py rows.py) \
+	../parameters.* ../rows.py)
 OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard schemes/*.c))
 
 .DELETE_ON_ERROR:

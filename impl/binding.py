@@ -12,6 +12,7 @@ from cffi import FFI
 from oilproof.drbg import Random
 from oilproof.errors import BadInput, MissingTool, OilproofError, SigningFailed, Unsupported
 from oilproof.libraries import check_loadable
+from oilproof.secret_keys import DamagedKey
 
 FOLDER = Path(__file__).resolve().parent
 
@@ -32,7 +33,7 @@ class NativeError(OilproofError):
 _ERRORS: dict[str, type[OilproofError]] = {
     "OILPROOF_BAD_ARGUMENT": BadInput,
     "OILPROOF_BAD_KEY_LENGTH": BadInput,
-    "OILPROOF_BAD_KEY": BadInput,
+    "OILPROOF_BAD_KEY": DamagedKey,
     "OILPROOF_UNSUPPORTED_BACKEND": Unsupported,
     "OILPROOF_UNSUPPORTED_SOLVER": Unsupported,
     "OILPROOF_UNSUPPORTED_OPERATION": Unsupported,

@@ -18,7 +18,8 @@ _PAUSE_SECONDS = 1e-4
 class Pool:
     """Tokens for one secret key, each spent once. `Native.pool` makes one. Threads may share it.
 
-    It cannot be copied or pickled, and in a forked child it refuses to work.
+    It takes its key as checked. It cannot be copied or pickled, and in a forked child it refuses to
+    work.
     """
 
     def __init__(
@@ -27,7 +28,9 @@ class Pool:
         if not 1 <= capacity <= MAX_CAPACITY:
             raise BadInput(f"a pool holds 1 to {MAX_CAPACITY} tokens, not {capacity}")
         made = ffi.new("oilproof_pool **")
-        check(lib, lib.oilproof_pool_new(made, config, capacity, key, len(key)))
+        # A library without the check has only the one function.
+        new = getattr(lib, "oilproof_pool_new_unchecked", lib.oilproof_pool_new)
+        check(lib, new(made, config, capacity, key, len(key)))
         self.capacity = capacity
         self._lib, self._set, self._owner = lib, config.scheme, os.getpid()
         # Each call holds a reference, so the memory is wiped and freed after the last has ended.

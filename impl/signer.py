@@ -11,13 +11,15 @@ from oilproof.native import binding
 from oilproof.native.binding import BACKENDS, Message, borrowed, check, ffi, generator, output
 from oilproof.native.pool import Pool
 from oilproof.parameters import Scheme, find
+from oilproof.secret_keys import CheckedKeys
 
 
 class Native:
     """Key generation, signing and verification on bytes. Threads may share one.
 
     `backend` is by default the fastest that the CPU has, and `library` the installed build.
-    Wherever `rng` is None, randomness comes from the operating system.
+    Wherever `rng` is None, randomness comes from the operating system. A secret key is checked the
+    first time that it is used, and a damaged one raises `DamagedKey`.
     """
 
     def __init__(
@@ -38,6 +40,7 @@ class Native:
             for size in ("public_key_bytes", "secret_key_bytes", "signature_bytes")
         ):
             raise Unsupported(f"{self.library} was built without {self.scheme.name}: rebuild it")
+        self._checked = CheckedKeys(self.scheme)
 
     def __repr__(self) -> str:
         return f"Native({self.scheme.name!r}, {self.backend!r})"
@@ -52,7 +55,17 @@ class Native:
         lib, pk = self._lib, ffi.new("uint8_t[]", self.scheme.public_key_bytes)
         with output(lib, self.scheme.secret_key_bytes) as sk, generator(rng) as random:
             check(lib, lib.oilproof_keygen(self.config(), pk, sk, random))
-            return bytes(ffi.buffer(pk)), bytes(ffi.buffer(sk))
+            secret = bytes(ffi.buffer(sk))
+        self._checked.generated(secret)
+        return bytes(ffi.buffer(pk)), secret
+
+    def check_secret_key(self, sk: bytes) -> None:
+        """Raise `DamagedKey` if the key is damaged. It costs up to a key generation."""
+        if not hasattr(self._lib, "oilproof_check_secret_key"):
+            return Native(self.scheme).check_secret_key(sk)
+        key = borrowed(sk)
+        self.scheme.check_key("secret", len(key))
+        return check(self._lib, self._lib.oilproof_check_secret_key(self.config(), key, len(key)))
 
     def sign(
         self,
@@ -128,6 +141,8 @@ class Native:
     def _key(self, kind: str, key: bytes) -> Any:
         pointer = borrowed(key)
         self.scheme.check_key(kind, len(pointer))
+        if kind == "secret":
+            self._checked.require(key, self.check_secret_key)
         return pointer
 
     def _prepare(self, kind: str, key: bytes) -> bytes:

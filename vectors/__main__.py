@@ -3,8 +3,8 @@
 import sys
 
 from oilproof import files, parameters
+from oilproof.outputs import make_folder
 from oilproof.vectors import make, published
-from oilproof.vectors.folder import make_folder
 from oilproof.vectors.source import signer_of
 
 if __name__ == "__main__":

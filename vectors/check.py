@@ -1,7 +1,7 @@
 """Checking a .rsp or JSON file from anywhere: find its set, then its first difference."""
 
-import io
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
@@ -30,11 +30,15 @@ class Difference:
 
 @dataclass(frozen=True)
 class Result:
-    """`checked` records agreed; the difference, if any, is in the next one."""
+    """`checked` records agreed; the difference, if any, is in the next one.
+
+    `repeated` names each `count` or `tcId` that came more than once, as after a careless merge.
+    """
 
     algorithm: str
     checked: int
     difference: Difference | None = None
+    repeated: tuple[str, ...] = ()
 
 
 def check(
@@ -46,13 +50,14 @@ def check(
     """Check a file with the implementation that `factory` gives for its set."""
     with files.reading(path) as stream:
         try:
-            lines = rsp.lines(text := io.TextIOWrapper(stream, encoding="utf-8-sig"))
+            lines = rsp.lines(text := files.decoded(stream))
             header, first = rsp.opening(lines)
             if first[1].startswith(("{", "[")):
-                return _check_json(_rest_of_json(first, text), factory, scheme, step)
+                vectors = _rest_of_json(first, text)
+                numbers = (t["tcId"] for group in vectors["testGroups"] for t in group["tests"])
+                result = _check_json(vectors, factory, scheme, step)
+                return replace(result, repeated=_repeated("tcId", numbers))
             return _check_rsp(header, rsp.records(chain([first], lines)), factory, scheme, step)
-        except UnicodeDecodeError:
-            raise BadInput(f"{path} is not UTF-8 text") from None
         except BadInput as error:
             raise BadInput(f"{path}: {error}") from None
 
@@ -64,6 +69,10 @@ def load(path: Path) -> Json:
         return document.parse(source)
     except BadInput as error:
         raise BadInput(f"{path}: {error}") from None
+
+
+def _repeated(name: str, numbers: Iterable[int]) -> tuple[str, ...]:
+    return tuple(f"{name} = {number}" for number, times in Counter(numbers).items() if times > 1)
 
 
 def _rest_of_json(first: rsp.Line, text: TextIO) -> Json:
@@ -119,17 +128,17 @@ def _check_rsp(
     scheme: Scheme | None,
     step: Callable[[], None],
 ) -> Result:
-    impl, checked = None, 0
+    impl, difference, counts = None, None, []
     for record in records:
         impl = impl or (factory(scheme) if scheme else _recognise(header, record, factory))
         if found := _differences(impl, record):
             difference = Difference(f"count = {record.count}", found[0].field, found[0].detail)
-            return Result(impl.scheme.name, checked, difference)
-        checked += 1
+            break
+        counts.append(record.count)
         step()
     if impl is None:
         raise BadInput("the file holds no record")
-    return Result(impl.scheme.name, checked)
+    return Result(impl.scheme.name, len(counts), difference, _repeated("count", counts))
 
 
 def _differences(impl: Implementation, record: rsp.Record) -> list[Differs]:

@@ -5,9 +5,11 @@ import json
 import re
 from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from oilproof import files
 from oilproof.errors import BadInput
 from oilproof.vectors.flags import FLAGS
 
@@ -20,6 +22,7 @@ MAX_MESSAGE = 2**24
 
 # A key of at most this many bytes is always written out.
 _SMALL_KEY = 1024
+_MOST_PROBLEMS = 100
 _PROSE = ("algorithm", "schema", "header", "notes", "type", "comment", "flags", "rejection")
 _WORDS = ("result", "solver")
 
@@ -97,18 +100,15 @@ def parse(source: str) -> Json:
     from jsonschema.exceptions import best_match
 
     # A JSON string holds no line break, so a line that starts a comment is outside every string.
-    lines = ("" if line.lstrip().startswith(("#", "//")) else line for line in source.split("\n"))
-    try:
-        document = json.loads("\n".join(lines), object_pairs_hook=_object)
-    except (ValueError, RecursionError) as error:
-        raise BadInput(f"not JSON, or cut short: {error}") from None
+    bare = re.sub(r"^[^\S\n]*(?:#|//).*", "", source, flags=re.MULTILINE)
+    document = files.parse_json(bare, object_pairs_hook=_object)
     version = document.get("formatVersion") if isinstance(document, dict) else None
     if version is None:
         raise BadInput("not a vector file: it has no formatVersion")
     if version != FORMAT_VERSION:
         raise BadInput(f"formatVersion is {version!a:.20}, but this program reads {FORMAT_VERSION}")
     try:
-        problem = best_match(_validator().iter_errors(document))
+        problem = best_match(islice(_validator().iter_errors(document), _MOST_PROBLEMS))
     except RecursionError:
         raise BadInput("the JSON is nested too deeply") from None
     if problem:

@@ -5,7 +5,7 @@ from functools import cache, lru_cache, partial
 from itertools import islice
 from pathlib import Path
 
-from oilproof import files
+from oilproof import kinds, outputs
 from oilproof.parameters import Scheme
 from oilproof.spec import Specification
 from oilproof.vectors import (
@@ -20,7 +20,6 @@ from oilproof.vectors import (
     verifying,
 )
 from oilproof.vectors.document import Json
-from oilproof.vectors.folder import make_folder
 from oilproof.vectors.source import Source, key_pair, signer_of
 
 _HEADERS = {
@@ -101,6 +100,12 @@ def contents(
     yield published.name(scheme, "kernel"), [_kernel_text(scheme.field, seed)]
 
 
+def paths(scheme: Scheme, folder: Path, count: int = 1) -> list[Path]:
+    """The files that `write` makes."""
+    endings = (*(("req", "rsp") if count else ()), *published.KINDS, "kernel")
+    return [folder / document.SCHEMA.name, *(folder / published.name(scheme, e) for e in endings)]
+
+
 def write(
     scheme: Scheme,
     folder: Path,
@@ -108,15 +113,20 @@ def write(
     count: int = 1,
     full_keys: bool = False,
     step: Callable[[str], None] = lambda name: None,
+    force: bool = False,
 ) -> list[Path]:
-    """Write those files and the schema. Each appears whole or not at all."""
-    make_folder(folder)
-    paths = [folder / document.SCHEMA.name]
-    files.write(paths[0], document.SCHEMA.read_bytes())
+    """Write those files and the schema, if none would replace a file of another kind.
+
+    Each appears whole or not at all.
+    """
+    outputs.check_folder(folder)
+    written = paths(scheme, folder, count)
+    by_name = {path.name: outputs.Output(path, kinds.VECTORS, force) for path in written}
+    outputs.make_folder(folder)
+    by_name[document.SCHEMA.name].write(document.SCHEMA.read_bytes())
     for name, pieces in contents(scheme, seed, count, full_keys):
-        paths.append(folder / name)
-        with files.writing(paths[-1]) as stream:
+        with by_name[name].writing() as stream:
             for piece in pieces:
                 stream.write(piece.encode())
                 step(name)
-    return paths
+    return written

@@ -5,6 +5,7 @@
 ('06155023', 33)
 """
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
@@ -21,7 +22,8 @@ NIST_SEED = bytes(range(DRBG_SEED_BYTES))
 # The largest key takes 6.5 million hex digits.
 MAX_LINE = 32 * 2**20
 
-_COMMENTS = ("#", "//")
+# A comment, or a header in brackets such as NIST's [L = 32]. A JSON list is neither.
+_REMARK = re.compile(r'#|//|\[[^][{}"]+\]\s*($|#|//)')
 
 Line = tuple[int, str]
 
@@ -86,6 +88,14 @@ def response_file(impl: Implementation, count: int, seed: bytes = NIST_SEED) -> 
         yield answer(impl, request).text() + "\n"
 
 
+def is_remark(line: str) -> bool:
+    """
+    >>> [is_remark(line) for line in ("# a note", "[toy-uov]", "[]", '["a"]', "count = 0")]
+    [True, True, False, False, False]
+    """
+    return _REMARK.match(line) is not None
+
+
 def read(stream: TextIO) -> tuple[list[str], Iterator[Record]]:
     """The comments that open a .rsp file, and its records, which are read as they are needed."""
     numbered = lines(stream)
@@ -97,10 +107,10 @@ def opening(numbered: Iterator[Line]) -> tuple[list[str], Line]:
     """The comments at the start, and the line that follows them."""
     header: list[str] = []
     for number, line in numbered:
-        if not line.startswith(_COMMENTS):
+        if not is_remark(line):
             return header, (number, line)
         if len(header) < 100:
-            header.append(line.lstrip("#/ \t")[:200])
+            header.append(line.strip("#/[] \t")[:200])
     raise BadInput("the file holds no record")
 
 
@@ -118,7 +128,7 @@ def records(numbered: Iterable[Line]) -> Iterator[Record]:
     """Each record as soon as it has all eight fields, in any order."""
     texts: dict[str, Line] = {}
     for number, line in numbered:
-        if line.startswith(_COMMENTS):
+        if is_remark(line):
             continue
         name, equals, value = line.partition("#")[0].partition("=")
         name = name.strip().lower()

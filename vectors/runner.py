@@ -1,12 +1,15 @@
 """Running the tests of a JSON document on an implementation."""
 
+import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
-from oilproof.drbg import Drbg
+from oilproof.drbg import DRBG_SEED_BYTES, Drbg
 from oilproof.errors import BadInput, SigningFailed, Unsupported
+from oilproof.parameters import SEED_BYTES
+from oilproof.secret_keys import CraftedKey
 from oilproof.vectors import document, seeded
 from oilproof.vectors.difference import Differs, expect, expect_fields
 from oilproof.vectors.document import Json
@@ -14,6 +17,8 @@ from oilproof.vectors.interface import Fault, Hang, Implementation
 
 # The groups that an implementation's three operations can answer. The others need Sage.
 OPERATIONS = ("KeyGen", "Sign", "Verify", "Digest")
+
+_MOST_SALTS = 127
 
 
 @dataclass(frozen=True)
@@ -115,7 +120,7 @@ class Runner:
         self._need(self.exact_signatures or fails or not patch)
         try:
             signature = self.impl.sign(
-                document.patched(sk, patch),
+                CraftedKey(document.patched(sk, patch)) if patch else sk,
                 message,
                 Drbg(bytes.fromhex(test["seed"])),
                 solver=test.get("solver", "gauss"),
@@ -124,15 +129,51 @@ class Runner:
         except SigningFailed as error:
             if fails:
                 return
+            if patch and self._refuses_changed_keys(sk):
+                raise Unsupported("the implementation refuses any key that was changed") from None
             raise Differs("result", f"signing failed: {error}") from None
         if fails:
             raise Differs("result", "signing gave a signature, but the vector says that it fails")
         if self.exact_signatures:
-            expect("sig", test["sig"], signature.hex())
+            if patch or not self._retried_needlessly(test, pk, sk, signature):
+                expect("sig", test["sig"], signature.hex())
         elif not self.trusted.verify(pk, message, signature):
             raise Differs("result", "signing gave an invalid signature")
         if not patch:
             self._verify(pk, message, bytes.fromhex(test["sig"]), "valid")
+
+    def _refuses_changed_keys(self, sk: bytes) -> bool:
+        """Whether it checks its keys: a change in the secret maps makes no system singular."""
+        changed = sk[:SEED_BYTES] + bytes([sk[SEED_BYTES] ^ 1]) + sk[SEED_BYTES + 1 :]
+        try:
+            self.impl.sign(CraftedKey(changed), b"", Drbg(bytes(DRBG_SEED_BYTES)))
+        except SigningFailed:
+            return True
+        return False
+
+    def _retried_needlessly(self, test: Json, pk: bytes, sk: bytes, signature: bytes) -> bool:
+        """Whether the file's signer went on from a try that only block inversion rejects.
+
+        In Rainbow's format that can give the key away. So the implementation may instead give the
+        signature of elimination, if the file's is valid and, from a token, has a later salt.
+        """
+        scheme, written = self.impl.scheme, bytes.fromhex(test["sig"])
+        if (
+            signature == written
+            or scheme.format != "rainbow"
+            or test.get("solver", "gauss") == "gauss"
+        ):
+            return False
+        message = document.message(test)
+        if not all(self.trusted.verify(pk, message, each) for each in (written, signature)):
+            return False
+        if not test.get("precompute"):
+            return signature == self.trusted.sign(sk, message, Drbg(bytes.fromhex(test["seed"])))
+        salt = signature[-scheme.salt_bytes :]
+        for _ in range(_MOST_SALTS):
+            if written.endswith(salt := hashlib.shake_256(salt).digest(len(salt))):
+                return True
+        return False
 
     def _verify(self, pk: bytes, message: bytes, signature: bytes, result: str) -> None:
         accepted = self.impl.verify(pk, message, signature)

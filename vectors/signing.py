@@ -7,6 +7,7 @@ from itertools import product
 from oilproof.drbg import DRBG_SEED_BYTES, Drbg
 from oilproof.errors import SigningFailed
 from oilproof.parameters import SEED_BYTES, Scheme
+from oilproof.secret_keys import CraftedKey
 from oilproof.vectors import document, rare
 from oilproof.vectors.document import Json
 from oilproof.vectors.seeded import Case
@@ -87,8 +88,12 @@ def _other_ways(source: Source, found: dict[str, Case]) -> Iterator[Json]:
     for solver in scheme.solvers[1:]:
         yield _test(source, solver, ["Solver"], plain, solver)
         if case := found.get(rare.SINGULAR_BLOCK):
-            flags = ["Solver", "SingularBlock", "Retry"]
-            yield _test(source, f"{solver} rejects a singular top-left block", flags, case, solver)
+            flags = ["Solver", "SingularBlock"]
+            if scheme.format == "rainbow":
+                comment = f"{solver} leaves a singular top-left block to elimination"
+            else:
+                comment, flags = f"{solver} rejects a singular top-left block", [*flags, "Retry"]
+            yield _test(source, comment, flags, case, solver)
     if scheme.family != "circulant":
         for solver in scheme.solvers:
             yield _test(source, f"a token, with {solver}", ["Precompute"], plain, solver, True)
@@ -133,7 +138,7 @@ def _degenerate(source: Source) -> Json:
     length = min(scheme.packed(scheme.central_elements), len(source.sk) - start)
     patch = [{"offset": start, "zeros": length}]
     try:
-        source.spec.sign(document.patched(source.sk, patch), message, Drbg(seed))
+        source.spec.sign(CraftedKey(document.patched(source.sk, patch)), message, Drbg(seed))
     except SigningFailed:
         flags = ["DegenerateKey", "CraftedKey"]
         return document.test(

@@ -139,6 +139,6 @@ oilproof_status oilproof_contest_sign(const oilproof_config *config, uint8_t *si
             (plain ? plain_signer : op_circulant_signer)(&work, key, key + OP_SEED_BYTES);
         op_gf31_run(&work, made, message, &signer);
     }
-    op_release_signature(&work, signature, made);
+    op_release_signature(&work, signature, made, message);
     return op_end(&work);
 }

@@ -3,13 +3,14 @@
  *
  * Conventions
  *   - A result is an oilproof_status, and must be checked. On failure an output holds zeros, or is
- *     untouched if the configuration itself was refused.
+ *     untouched if the configuration itself was refused. A failure never changes a message.
+ *   - A NULL that a function cannot use is OILPROOF_BAD_ARGUMENT. An empty buffer may be NULL.
  *   - Outputs have the sizes in oilproof_scheme. Inputs come with their lengths.
  *   - Buffers need no alignment. A signature may overlap its message; nothing else may overlap.
  *   - Any function may run on many threads at once, on a stack of 128 KB. Keys, messages and pools
  *     may be shared between them; a generator may if its `draw` allows that.
- *   - No secret steers a branch or an address, beyond whether a try at signing was rejected and, in
- *     Circulant UOV, which hash bytes were skipped and whether a key is well encoded.
+ *   - No secret steers a branch or an address, beyond whether a solver rejected a system, whether a
+ *     secret key is damaged and, in Circulant UOV, which hash bytes were skipped.
  */
 #ifndef OILPROOF_H
 #define OILPROOF_H
@@ -45,7 +46,7 @@ typedef enum {
 /* One line that says what a status means. */
 const char *oilproof_describe(oilproof_status status);
 
-/* Sets bytes to zero, in a way that no compiler removes. */
+/* Sets bytes to zero, in a way that no compiler removes. NULL is allowed. */
 void oilproof_wipe(void *bytes, size_t length);
 
 /* ---- Parameter sets and back ends ---- */
@@ -71,7 +72,8 @@ typedef enum {
 int oilproof_has_backend(oilproof_backend backend);
 
 /* Gaussian elimination gives the official bytes. Block inversion, at depth 1 or 2, needs layers
- * whose size is a multiple of 2 or 4, and now and then gives another valid signature. */
+ * whose size is a multiple of 2 or 4. Now and then it gives another valid signature, which has a
+ * vinegar of its own. */
 typedef enum { OILPROOF_GAUSS = 0, OILPROOF_BMI1 = 1, OILPROOF_BMI2 = 2 } oilproof_solver;
 
 /* Zero is the default of each member after the first. */
@@ -91,7 +93,8 @@ typedef struct {
 } oilproof_random;
 
 /* NIST's generator for known answers; {oilproof_drbg_draw, &drbg} is an oilproof_random. It is for
- * tests: two messages signed from one state can reveal the secret key. */
+ * tests: two messages signed from one state can reveal the secret key, and a copy or a fork repeats
+ * the state. Threads may share one. */
 typedef struct {
     uint8_t state[48];
 } oilproof_drbg;
@@ -102,7 +105,7 @@ int oilproof_drbg_draw(void *drbg, uint8_t *out, size_t length);
 
 /* A message in memory is {bytes, length, NULL}. One of any length is streamed with
  * oilproof_message_start, then _add for each piece; it can then be signed or verified any number
- * of times under that set, until oilproof_message_end frees it. */
+ * of times under that set, until oilproof_message_end frees it. An _add that fails ends it. */
 typedef struct {
     const uint8_t *bytes;
     size_t length;
@@ -121,7 +124,18 @@ OILPROOF_CHECKED oilproof_status oilproof_keygen(const oilproof_config *config, 
                                                  uint8_t *secret_key,
                                                  const oilproof_random *random);
 
-/* A degenerate key, for which no try gives an invertible system, is OILPROOF_SIGNING_FAILED. */
+/* OILPROOF_BAD_KEY if a secret key is damaged: it is not what its seed gives, or it is a blank
+ * seed. One message signed under a key and under a damaged copy can give the key away, so call this
+ * once on each key that is loaded. It costs up to a key generation.
+ *
+ * It cannot see a change in a key that is only seeds, nor in the central map of a Rainbow key that
+ * was made with a seeded public key. For Rainbow, verify each signature before it leaves. */
+OILPROOF_CHECKED oilproof_status oilproof_check_secret_key(const oilproof_config *config,
+                                                           const uint8_t *secret_key,
+                                                           size_t key_length);
+
+/* Checks the key only if its seed is blank, as after a wipe. A degenerate key, for which no try
+ * gives an invertible system, is OILPROOF_SIGNING_FAILED. */
 OILPROOF_CHECKED oilproof_status oilproof_sign(const oilproof_config *config, uint8_t *signature,
                                                const oilproof_message *message,
                                                const uint8_t *secret_key, size_t key_length,
@@ -149,7 +163,7 @@ OILPROOF_CHECKED oilproof_status oilproof_verify_many(const oilproof_config *con
  *
  * A key that is stored as a seed grows again in every operation. Preparing does that once: the
  * output is the same key in the set that oilproof_prepared_scheme names, which has the same
- * signatures. A set without such keys is its own prepared set. */
+ * signatures. A set without such keys is its own prepared set. A secret key is checked first. */
 const oilproof_scheme *oilproof_prepared_scheme(const oilproof_scheme *scheme);
 OILPROOF_CHECKED oilproof_status oilproof_prepare_public_key(const oilproof_config *config,
                                                              uint8_t *prepared,
@@ -168,9 +182,18 @@ OILPROOF_CHECKED oilproof_status oilproof_prepare_secret_key(const oilproof_conf
  * In a forked child every call but oilproof_pool_free is OILPROOF_POOL_FORKED. */
 typedef struct oilproof_pool oilproof_pool;
 
+/* Checks the key first. */
 OILPROOF_CHECKED oilproof_status oilproof_pool_new(oilproof_pool **pool,
                                                    const oilproof_config *config, size_t capacity,
                                                    const uint8_t *secret_key, size_t key_length);
+
+/* Checks no more than oilproof_sign does: for a key that has passed oilproof_check_secret_key, or
+ * that a test vector has changed on purpose. */
+OILPROOF_CHECKED oilproof_status oilproof_pool_new_unchecked(oilproof_pool **pool,
+                                                             const oilproof_config *config,
+                                                             size_t capacity,
+                                                             const uint8_t *secret_key,
+                                                             size_t key_length);
 
 /* The offline phase: makes `count` tokens, or fewer if the pool becomes full. */
 OILPROOF_CHECKED oilproof_status oilproof_pool_fill(oilproof_pool *pool, size_t count,

@@ -5,6 +5,7 @@
 #include <endian.h>
 #include <openssl/evp.h>
 #include <pthread.h>
+#include <stdatomic.h>
 
 #include "schemes/symmetric.h"
 
@@ -13,10 +14,18 @@ enum { ECB256, CTR256, CTR128, CIPHERS };
 
 __extension__ typedef unsigned __int128 counter;
 
-static EVP_CIPHER *ciphers[CIPHERS];
-static uint8_t
-    first_update[STATE]; /* three blocks under the zero key, with which each DRBG starts */
-static int ready;
+static EVP_CIPHER *_Atomic ciphers[CIPHERS];
+static atomic_int ready;
+
+/* Three blocks under the zero key, with which each DRBG starts. */
+static _Atomic uint8_t first_update[STATE];
+
+/* Held during each public draw, so that threads may share a DRBG, and across a fork. */
+static pthread_mutex_t drawing = PTHREAD_MUTEX_INITIALIZER;
+
+static void lock(void) { pthread_mutex_lock(&drawing); }
+static void unlock(void) { pthread_mutex_unlock(&drawing); }
+static __attribute__((constructor)) void watch_forks(void) { pthread_atfork(lock, unlock, unlock); }
 
 static counter read_counter(const uint8_t *block) {
     uint64_t halves[2];
@@ -72,37 +81,51 @@ static int draw(EVP_CIPHER_CTX **context, oilproof_drbg *drbg, uint8_t *out, siz
     return done;
 }
 
-static void fetch(void) {
+/* Only a success is kept, since the program may load a provider later. Threads that race here all
+ * write the same bytes. */
+static int fetched(void) {
     static const char *const names[CIPHERS] = {"AES-256-ECB", "AES-256-CTR", "AES-128-CTR"};
-    for (size_t i = 0; i < CIPHERS; i++)
-        if (!(ciphers[i] = EVP_CIPHER_fetch(NULL, names[i], NULL)))
-            return;
+    if (ready)
+        return 1;
+    for (size_t i = 0; i < CIPHERS; i++) {
+        EVP_CIPHER *none = NULL, *found = EVP_CIPHER_fetch(NULL, names[i], NULL);
+        if (!found)
+            return 0;
+        if (!atomic_compare_exchange_strong(&ciphers[i], &none, found))
+            EVP_CIPHER_free(found);
+    }
     EVP_CIPHER_CTX *context = NULL;
     oilproof_drbg zero = {{0}};
-    ready = draw(&context, &zero, NULL, 0);
-    memcpy(first_update, zero.state, STATE);
+    const int done = draw(&context, &zero, NULL, 0);
     EVP_CIPHER_CTX_free(context);
-}
-
-static int fetched(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, fetch);
-    return ready;
+    if (!done)
+        return 0;
+    for (size_t i = 0; i < STATE; i++)
+        first_update[i] = zero.state[i];
+    return ready = 1;
 }
 
 oilproof_status oilproof_drbg_seed(oilproof_drbg *drbg, const uint8_t seed[STATE]) {
-    if (!drbg || !seed)
-        return OILPROOF_BAD_ARGUMENT;
-    const int found = fetched();
+    if (!drbg || !seed || !fetched()) {
+        oilproof_wipe(drbg, sizeof *drbg);
+        return drbg && seed ? OILPROOF_LIBCRYPTO_FAILED : OILPROOF_BAD_ARGUMENT;
+    }
     for (size_t i = 0; i < STATE; i++)
         drbg->state[i] = first_update[i] ^ seed[i];
-    return found ? OILPROOF_OK : OILPROOF_LIBCRYPTO_FAILED;
+    return OILPROOF_OK;
 }
 
 int oilproof_drbg_draw(void *drbg, uint8_t *out, size_t length) {
     EVP_CIPHER_CTX *context = NULL;
-    const int done = fetched() && draw(&context, drbg, out, length);
+    int done = drbg && (out || !length) && fetched();
+    if (done) {
+        lock();
+        done = draw(&context, drbg, out, length);
+        unlock();
+    }
     EVP_CIPHER_CTX_free(context);
+    if (!done)
+        oilproof_wipe(out, length);
     return !done;
 }
 

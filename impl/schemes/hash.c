@@ -1,20 +1,19 @@
 /* Hashing, and streamed messages: such a message is a hash that has read it. */
 #include <openssl/evp.h>
-#include <pthread.h>
+#include <stdatomic.h>
 
 #include "schemes/symmetric.h"
 
 static const char *const names[] = {"SHA256", "SHA384", "SHA512", "SHAKE256"};
-static EVP_MD *algorithms[OP_SHAKE256 + 1];
+static EVP_MD *_Atomic algorithms[OP_SHAKE256 + 1];
 
-static void fetch(void) {
-    for (size_t i = 0; i <= OP_SHAKE256; i++)
-        algorithms[i] = EVP_MD_fetch(NULL, names[i], NULL);
-}
-
+/* Only a success is kept, since the program may load a provider later. */
 static const EVP_MD *algorithm(op_hash_name name) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, fetch);
+    if (!algorithms[name]) {
+        EVP_MD *none = NULL, *found = EVP_MD_fetch(NULL, names[name], NULL);
+        if (!atomic_compare_exchange_strong(&algorithms[name], &none, found))
+            EVP_MD_free(found);
+    }
     return algorithms[name];
 }
 
@@ -111,10 +110,14 @@ oilproof_status oilproof_message_start(oilproof_message *message, const oilproof
 
 oilproof_status oilproof_message_add(oilproof_message *message, const uint8_t *bytes,
                                      size_t length) {
-    if (!message || !message->stream || (!bytes && length))
+    if (!message || !message->stream)
         return OILPROOF_BAD_ARGUMENT;
-    return EVP_DigestUpdate(message->stream, bytes, length) ? OILPROOF_OK
-                                                            : OILPROOF_LIBCRYPTO_FAILED;
+    const int given = bytes || !length;
+    if (given && EVP_DigestUpdate(message->stream, bytes, length))
+        return OILPROOF_OK;
+    /* What is left is not the message that was meant, and must not be signed. */
+    oilproof_message_end(message);
+    return given ? OILPROOF_LIBCRYPTO_FAILED : OILPROOF_BAD_ARGUMENT;
 }
 
 void oilproof_message_end(oilproof_message *message) {

@@ -3,7 +3,7 @@
 
 #include <sys/random.h>
 
-#include "schemes/scheme.h"
+#include "schemes/damage.h"
 #include "schemes/secrets.h"
 
 enum { FAILED = -1, MARK_BYTES = 32, RUN_BYTES = 8 };
@@ -15,14 +15,14 @@ extern int randombytes(unsigned char *out, unsigned long long length) __attribut
 static uint8_t has_run(const uint8_t *bytes, size_t length, const uint8_t pattern[MARK_BYTES]) {
     uint64_t last = UINT64_MAX, found = 0; /* the last RUN_BYTES differences */
     for (size_t i = 0; i < length; i++) {
-        last = last << 8 | (bytes[i] ^ pattern[i % MARK_BYTES]);
+        last = last << 8 | (uint8_t)(bytes[i] - pattern[i % MARK_BYTES]);
         found |= ~last & (last - 1);
     }
     return (uint8_t)(found >> 63);
 }
 
 /* A result alone proves nothing, and a second draw would change the known answers. So the buffer is
- * marked first, and a draw has failed if a run of the mark is left, or if it gave a run of zeros
+ * marked first, and a draw has failed if a run of the mark is left, or if it gave blank bytes
  * and a result that reads as an error. The mark is random, so a shorter gap costs no entropy. */
 static int draw(void *unused, uint8_t *out, size_t length) {
     static const uint8_t zeros[MARK_BYTES];
@@ -34,7 +34,8 @@ static int draw(void *unused, uint8_t *out, size_t length) {
         out[i] = mark[i % MARK_BYTES];
     const int result = randombytes(out, length);
     const int error = (result == 1) | ((result < 0) & (result >= INT16_MIN));
-    const uint8_t failed = has_run(out, length, mark) | (has_run(out, length, zeros) & error);
+    const uint8_t blank = has_run(out, length, zeros) | op_blank(out, length);
+    const uint8_t failed = has_run(out, length, mark) | (blank & error);
     oilproof_wipe(mark, sizeof mark);
     return op_publish(failed);
 }

@@ -1,9 +1,9 @@
 /* The public operations that write keys and signatures: each checks its arguments, runs the set's
  * format, and leaves zeros if that fails. */
-#include "schemes/scheme.h"
+#include "schemes/damage.h"
 
 static void clear_on_failure(const op_work *work, uint8_t *out, size_t length) {
-    if (work->status && out)
+    if (work->status)
         oilproof_wipe(out, length);
 }
 
@@ -19,12 +19,31 @@ oilproof_status oilproof_keygen(const oilproof_config *config, uint8_t *public_k
     return op_end(&work);
 }
 
-void op_release_signature(const op_work *work, uint8_t *signature, uint8_t *made) {
+static int in_message(const oilproof_message *message, const uint8_t *byte) {
+    return message && message->bytes &&
+           (uintptr_t)byte - (uintptr_t)message->bytes < message->length;
+}
+
+void op_release_signature(const op_work *work, uint8_t *signature, uint8_t *made,
+                          const oilproof_message *message) {
     const size_t length = work->set->info.signature_bytes;
     if (!work->status)
         memcpy(signature, made, length);
-    clear_on_failure(work, signature, length);
+    else if (signature)
+        for (uint8_t *byte = signature; byte != signature + length; byte++)
+            if (!in_message(message, byte))
+                *byte = 0;
     oilproof_wipe(made, length);
+}
+
+oilproof_status oilproof_check_secret_key(const oilproof_config *config, const uint8_t *secret_key,
+                                          size_t key_length) {
+    op_work work;
+    if (!op_begin(&work, config, NULL))
+        return work.status;
+    if (op_check_key(&work, secret_key, key_length, work.set->info.secret_key_bytes))
+        op_check_secret_key(&work, secret_key);
+    return op_end(&work);
 }
 
 oilproof_status oilproof_sign(const oilproof_config *config, uint8_t *signature,
@@ -36,9 +55,10 @@ oilproof_status oilproof_sign(const oilproof_config *config, uint8_t *signature,
         return work.status;
     op_check(&work, signature != NULL, OILPROOF_BAD_ARGUMENT);
     op_check_message(&work, message);
-    if (op_check_key(&work, secret_key, key_length, work.set->info.secret_key_bytes))
+    if (op_check_key(&work, secret_key, key_length, work.set->info.secret_key_bytes) &&
+        op_check_seeds(&work, secret_key))
         work.set->format->sign(&work, made, message, secret_key);
-    op_release_signature(&work, signature, made);
+    op_release_signature(&work, signature, made, message);
     return op_end(&work);
 }
 
@@ -52,7 +72,8 @@ static oilproof_status prepare(const oilproof_config *config, uint8_t *prepared,
     const oilproof_scheme *from = &set->info, *to = &set->prepared->info;
     op_check(&work, prepared != NULL, OILPROOF_BAD_ARGUMENT);
     if (op_check_key(&work, key, length,
-                     secret ? from->secret_key_bytes : from->public_key_bytes)) {
+                     secret ? from->secret_key_bytes : from->public_key_bytes) &&
+        (!secret || op_check_secret_key(&work, key))) {
         if (secret && set->seeded_secret_key)
             set->format->prepare_secret_key(&work, prepared, key);
         else if (!secret && set->seeded_public_key)

@@ -2,13 +2,16 @@
  *
  * A slot is on the list of spare slots, on the list of ready ones, or in the hands of the one
  * thread that took it. The key and the slots lie in a mapping that a forked child sees as zeros and
- * that core dumps leave out. */
+ * that core dumps leave out.
+ *
+ * An emulator may accept MADV_WIPEONFORK and do nothing, so a child is also known by its process
+ * number and, since numbers are used again, by a count of the forks that led to it. */
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "schemes/blocks.h"
+#include "schemes/damage.h"
 #include "schemes/tokens.h"
 
 enum { MAX_CAPACITY = 1 << 20, LINE = 64 };
@@ -35,13 +38,22 @@ struct oilproof_pool {
     oilproof_config config;
     size_t key_bytes, token_bytes, vault_bytes;
     vault *vault;
-    pid_t owner; /* 0 unless the kernel cannot wipe on fork, so that each call must ask */
+    pid_t owner;
+    uint64_t forks;
 };
+
+static uint64_t forks;
+
+static void count_fork(void) { forks++; }
+
+static __attribute__((constructor)) void watch_forks(void) {
+    pthread_atfork(NULL, NULL, count_fork);
+}
 
 static size_t whole_lines(size_t bytes) { return (bytes + LINE - 1) / LINE * LINE; }
 
 static int forked(const oilproof_pool *pool) {
-    return !pool->vault->alive || (pool->owner && pool->owner != getpid());
+    return !pool->vault->alive || pool->forks != forks || pool->owner != getpid();
 }
 
 /* Takes a slot, or NULL. A slot that is to be filled gets a `number` that no other had. */
@@ -80,7 +92,9 @@ static int open_vault(oilproof_pool *pool, size_t capacity) {
     if (v == MAP_FAILED)
         return 0;
     pool->vault = v;
-    pool->owner = madvise(v, pool->vault_bytes, MADV_WIPEONFORK) ? getpid() : 0;
+    pool->owner = getpid();
+    pool->forks = forks;
+    madvise(v, pool->vault_bytes, MADV_WIPEONFORK);
     madvise(v, pool->vault_bytes, MADV_DONTDUMP);
     pthread_mutex_init(&v->lock, NULL);
     for (size_t i = capacity; i-- > 0;)
@@ -89,8 +103,9 @@ static int open_vault(oilproof_pool *pool, size_t capacity) {
     return 1;
 }
 
-oilproof_status oilproof_pool_new(oilproof_pool **pool, const oilproof_config *config,
-                                  size_t capacity, const uint8_t *secret_key, size_t key_length) {
+static oilproof_status new_pool(oilproof_pool **pool, const oilproof_config *config,
+                                size_t capacity, const uint8_t *secret_key, size_t key_length,
+                                int (*check)(op_work *, const uint8_t *)) {
     if (!pool)
         return OILPROOF_BAD_ARGUMENT;
     *pool = NULL;
@@ -100,11 +115,12 @@ oilproof_status oilproof_pool_new(oilproof_pool **pool, const oilproof_config *c
     const op_set *set = work.set;
     op_check(&work, set->format->offline != NULL, OILPROOF_UNSUPPORTED_OPERATION);
     op_check(&work, capacity > 0 && capacity <= MAX_CAPACITY, OILPROOF_BAD_ARGUMENT);
-    if (!op_check_key(&work, secret_key, key_length, set->info.secret_key_bytes))
-        return work.status;
+    if (!op_check_key(&work, secret_key, key_length, set->info.secret_key_bytes) ||
+        !check(&work, secret_key))
+        return op_end(&work);
     oilproof_pool *made = malloc(sizeof *made);
-    if (!made)
-        return OILPROOF_OUT_OF_MEMORY;
+    if (!op_check(&work, made != NULL, OILPROOF_OUT_OF_MEMORY))
+        return op_end(&work);
     const size_t grown = op_grown_bytes(&work);
     *made = (oilproof_pool){.config = *config,
                             .key_bytes = set->seeded_secret_key ? grown : key_length,
@@ -120,6 +136,17 @@ oilproof_status oilproof_pool_new(oilproof_pool **pool, const oilproof_config *c
     else
         *pool = made;
     return op_end(&work);
+}
+
+oilproof_status oilproof_pool_new(oilproof_pool **pool, const oilproof_config *config,
+                                  size_t capacity, const uint8_t *secret_key, size_t key_length) {
+    return new_pool(pool, config, capacity, secret_key, key_length, op_check_secret_key);
+}
+
+oilproof_status oilproof_pool_new_unchecked(oilproof_pool **pool, const oilproof_config *config,
+                                            size_t capacity, const uint8_t *secret_key,
+                                            size_t key_length) {
+    return new_pool(pool, config, capacity, secret_key, key_length, op_check_seeds);
 }
 
 oilproof_status oilproof_pool_fill(oilproof_pool *pool, size_t count,
@@ -157,7 +184,7 @@ oilproof_status oilproof_pool_sign(oilproof_pool *pool, uint8_t *signature,
         op_spend_token(&work, made, message, ready->token, v->key, pool->key_bytes);
         discard(pool, ready);
     }
-    op_release_signature(&work, signature, made);
+    op_release_signature(&work, signature, made, message);
     return op_end(&work);
 }
 

@@ -22,6 +22,17 @@ static void target(op_work *work, uint8_t *t, const oilproof_message *message, c
     target_of(work, t, digest, salt);
 }
 
+/* Vinegars and salts come from one stream, which the message fixes. A solver that rejected more
+ * than elimination does would sign with a vinegar that another had used, or had published as its
+ * salt. So elimination has the last word, and a message has one signature. */
+static uint8_t complete(op_work *work, uint8_t *w, const uint8_t *key, const uint8_t *state,
+                        const uint8_t *t) {
+    const uint8_t flags = op_publish(work->kernels->complete(&work->sizes, w, key, state, t));
+    if (flags == OP_SOLVED || !work->sizes.depth)
+        return flags;
+    return op_publish(work->kernels->complete(&work->set->sizes, w, key, state, t));
+}
+
 /* The format draws a salt only once layer 1 is known to be invertible. One call solves both layers
  * here, so the salt is drawn ahead, and given back if layer 1 is singular. */
 static void sign(op_work *work, uint8_t *signature, const oilproof_message *message,
@@ -54,7 +65,7 @@ static void sign(op_work *work, uint8_t *signature, const oilproof_message *mess
         before_salt = prng;
         op_prng_draw(work, &prng, salt, work->set->salt_bytes);
         target_of(work, t, digest, salt);
-        flags = op_publish(work->kernels->complete(&work->sizes, signature, key, state, t));
+        flags = complete(work, signature, key, state, t);
         if (flags & OP_LAYER1_SOLVED)
             draws++;
         else
@@ -69,6 +80,7 @@ static void sign(op_work *work, uint8_t *signature, const oilproof_message *mess
 const op_format op_rainbow_format = {
     .keygen = op_rainbow_keygen,
     .sign = sign,
+    .damaged = op_rainbow_damaged,
     .target = target,
     .blocks = op_rainbow_blocks,
     .prepare_public_key = op_rainbow_prepare_public_key,

@@ -2,10 +2,11 @@
  *
  * A layer is worked on as its six blocks in the order of `derive_layers`. The free blocks are
  * those that F may have; a seeded public key draws the same blocks of P, and stores the others. */
+#include "schemes/damage.h"
 #include "schemes/rainbow.h"
 
 enum { B1, B2, B5, B3, B6, B9, BLOCKS };
-enum { FREE = 7, STORED = 5, MIXED_AT_ONCE = 32 };
+enum { FREE = 7, STORED = 5, MIXED_AT_ONCE = 32, PIECE = 16 };
 
 typedef struct {
     size_t layer, block;
@@ -189,6 +190,24 @@ void op_rainbow_keygen(op_work *work, uint8_t *pk, uint8_t *sk) {
         memcpy(sk, pk, OP_SEED_BYTES);
         memcpy(sk + OP_SEED_BYTES, prepared, OP_SEED_BYTES);
     }
+}
+
+/* The maps always follow from the seed. With two layers, F may instead have come from a pk_seed,
+ * which the key does not hold. Such an F shares no piece with the seed's own, and is not blank. */
+uint8_t op_rainbow_damaged(op_work *work, const uint8_t *sk) {
+    const size_t start = OP_SEED_BYTES + work->at.maps, length = op_grown_bytes(work);
+    uint8_t *again = op_allocate(work, length);
+    if (!again)
+        return 0;
+    memcpy(again, sk, OP_SEED_BYTES);
+    draw_secrets(work, again, 1);
+    if (!work->sizes.oil2)
+        return op_differ(sk, again, length);
+    make_t4(work, again + OP_SEED_BYTES);
+    uint8_t unrelated = 1 - op_blank(sk + start, length - start);
+    for (size_t at = start; at + PIECE <= length; at += PIECE)
+        unrelated &= op_differ(sk + at, again + at, PIECE);
+    return op_differ(sk, again, start) | (op_differ(sk, again, length) & (1 - unrelated));
 }
 
 void op_rainbow_prepare_secret_key(op_work *work, uint8_t *prepared, const uint8_t *sk) {

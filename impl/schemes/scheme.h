@@ -44,7 +44,8 @@ typedef struct {
     void *borrowed; /* the list of op_allocate */
 } op_work;
 
-/* Starts an operation, and returns 0 if the configuration is refused. */
+/* Starts an operation, and returns 0 if the configuration is refused. A generator that cannot draw
+ * is a failure like any later one. */
 int op_begin(op_work *work, const oilproof_config *config, const oilproof_random *random);
 
 /* Wipes and frees what the operation took, and returns its status. */
@@ -67,8 +68,10 @@ uint8_t *op_allocate(op_work *work, size_t bytes);
 /* One draw from the caller's generator. */
 void op_draw(op_work *work, uint8_t *out, size_t length);
 
-/* Moves a signature from where it was made to the caller, who gets zeros after a failure. */
-void op_release_signature(const op_work *work, uint8_t *signature, uint8_t *made);
+/* Moves a signature from where it was made to the caller. After a failure the caller gets zeros,
+ * except where the message lies. */
+void op_release_signature(const op_work *work, uint8_t *signature, uint8_t *made,
+                          const oilproof_message *message);
 
 /* A part of a public map: the coefficients of x[row..row + rows) times x[column..column + columns),
  * as a Tri if row = column and else as a Rect. Each batch is bytes [offset, offset + width) of the
@@ -85,6 +88,10 @@ struct op_format {
     void (*keygen)(op_work *work, uint8_t *pk, uint8_t *sk);
     void (*sign)(op_work *work, uint8_t *signature, const oilproof_message *message,
                  const uint8_t *sk);
+
+    /* A secret 1 if a secret key that is stored whole is damaged, and else 0. Without this, a key
+     * must be what `keygen` makes of its seed. */
+    uint8_t (*damaged)(op_work *work, const uint8_t *sk);
 
     /* Returns 1 if a signature of the right length is valid. Only a format outside characteristic
      * 2 has this, and it has none of the rest. */

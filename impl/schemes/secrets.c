@@ -11,7 +11,8 @@
 #endif
 
 void oilproof_wipe(void *bytes, size_t length) {
-    memset(bytes, 0, length);
+    if (bytes)
+        memset(bytes, 0, length);
     __asm__ volatile("" : : "r"(bytes) : "memory");
 }
 

@@ -6,8 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Returns a flag, which is public from here on. It may tell only of what is then thrown away: a
- * singular system, a skipped hash byte, or a key that is badly encoded. */
+/* Returns a flag, which is public from here on. It may tell only that a solver rejected a system,
+ * that a hash byte was skipped, or that a key is blank, damaged or badly encoded. */
 uint8_t op_publish(uint8_t flag);
 
 /* Marks bytes that the public key shows anyway. */

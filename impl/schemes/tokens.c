@@ -45,12 +45,25 @@ void op_make_token(op_work *work, uint8_t *token, const uint8_t *sk, uint64_t nu
     oilproof_wipe(r, sizeof r);
 }
 
-/* Only Rainbow's second layer can fail here. It is tried again with the next salt. */
+/* Makes a token of block inversion again, for elimination, which accepts all that it accepts. */
+static void change_to_elimination(op_work *work, uint8_t *token, const uint8_t *key) {
+    uint8_t vinegar[OP_MAX_VINEGAR];
+    memcpy(vinegar, token, work->at.vinegar);
+    work->sizes.depth = 0;
+    work->kernels->offline(&work->sizes, token, key + work->at.maps, vinegar);
+    oilproof_wipe(vinegar, sizeof vinegar);
+}
+
+/* Only Rainbow's second layer can fail here. It is tried again with the next salt, under the same
+ * vinegar. So elimination has the last word on each salt: two solvers that stopped at different
+ * salts would give the key away. */
 void op_spend_token(op_work *work, uint8_t *signature, const oilproof_message *message,
-                    const uint8_t *token, const uint8_t *sk, size_t key_length) {
+                    uint8_t *token, const uint8_t *sk, size_t key_length) {
     const size_t salt_bytes = work->set->salt_bytes;
     uint8_t t[OP_MAX_OIL], *salt = signature + work->at.variables, found = 0;
+    const uint8_t *key = sk + OP_SEED_BYTES;
     memcpy(salt, token, salt_bytes);
+    token += salt_bytes;
     for (size_t try = 0; try < OP_PRNG_TRIES && !found && !work->status; try++) {
         if (try) {
             op_hash_start(work, OP_SHAKE256);
@@ -58,8 +71,11 @@ void op_spend_token(op_work *work, uint8_t *signature, const oilproof_message *m
             op_hash_end(work, salt, salt_bytes);
         }
         work->set->format->target(work, t, message, salt, sk + key_length);
-        found = op_publish(work->kernels->online(&work->sizes, signature, sk + OP_SEED_BYTES,
-                                                 token + salt_bytes, t));
+        found = op_publish(work->kernels->online(&work->sizes, signature, key, token, t));
+        if (!found && work->sizes.depth) {
+            change_to_elimination(work, token, key);
+            found = op_publish(work->kernels->online(&work->sizes, signature, key, token, t));
+        }
     }
     op_check(work, found, OILPROOF_SIGNING_FAILED);
 }

@@ -10,6 +10,6 @@ void op_make_token(op_work *work, uint8_t *token, const uint8_t *sk, uint64_t nu
 
 /* Signs with it. The caller must wipe the token, whatever the status. */
 void op_spend_token(op_work *work, uint8_t *signature, const oilproof_message *message,
-                    const uint8_t *token, const uint8_t *sk, size_t key_length);
+                    uint8_t *token, const uint8_t *sk, size_t key_length);
 
 #endif

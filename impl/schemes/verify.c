@@ -123,10 +123,9 @@ static void judge(op_work *work, uint8_t *valid, const oilproof_signed *items, s
 oilproof_status oilproof_verify_many(const oilproof_config *config, uint8_t *valid,
                                      const oilproof_signed *items, size_t count,
                                      const uint8_t *public_key, size_t key_length) {
+    oilproof_wipe(valid, count);
     if (count && (!valid || !items))
         return OILPROOF_BAD_ARGUMENT;
-    if (count)
-        memset(valid, 0, count);
     op_work work;
     if (!op_begin(&work, config, NULL))
         return work.status;
@@ -137,8 +136,8 @@ oilproof_status oilproof_verify_many(const oilproof_config *config, uint8_t *val
     }
     for (size_t i = 0; i < count && !work.status; i += BATCH)
         judge(&work, valid + i, items + i, op_least(BATCH, count - i), public_key);
-    if (count && work.status)
-        memset(valid, 0, count);
+    if (work.status)
+        oilproof_wipe(valid, count);
     op_check(&work, !count || !memchr(valid, 0, count), OILPROOF_INVALID_SIGNATURE);
     return op_end(&work);
 }

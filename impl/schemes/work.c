@@ -26,8 +26,7 @@ int op_begin(op_work *work, const oilproof_config *config, const oilproof_random
                                                 [OILPROOF_AVX2] = &oilproof_avx2_kernels,
                                                 [OILPROOF_GFNI] = &oilproof_gfni_kernels};
     *work = (op_work){.random = random};
-    if (!op_check(work, config && config->scheme && (!random || random->draw),
-                  OILPROOF_BAD_ARGUMENT))
+    if (!op_check(work, config && config->scheme, OILPROOF_BAD_ARGUMENT))
         return 0;
     work->set = (const op_set *)config->scheme;
     op_check(work, work->set->format != NULL, OILPROOF_UNSUPPORTED_OPERATION);
@@ -41,6 +40,7 @@ int op_begin(op_work *work, const oilproof_config *config, const oilproof_random
     work->sizes = work->set->sizes;
     work->sizes.depth = config->solver;
     work->at = op_layout_of(&work->sizes);
+    op_check(work, !random || random->draw, OILPROOF_BAD_ARGUMENT);
     return 1;
 }
 
@@ -107,14 +107,16 @@ const char *oilproof_describe(oilproof_status status) {
         [OILPROOF_INVALID_SIGNATURE] = "the signature is not valid",
         [OILPROOF_BAD_ARGUMENT] = "an argument is missing or out of range",
         [OILPROOF_BAD_KEY_LENGTH] = "the key has the wrong length for this set",
-        [OILPROOF_BAD_KEY] = "the key holds bytes that encode no field element",
+        [OILPROOF_BAD_KEY] =
+            "the secret key is damaged or degenerate: key generation did not make it",
         [OILPROOF_UNSUPPORTED_BACKEND] = "this CPU cannot run the back end",
         [OILPROOF_UNSUPPORTED_SOLVER] = "the sizes of this set do not allow the solver",
         [OILPROOF_UNSUPPORTED_OPERATION] = "this set does not offer the operation",
         [OILPROOF_SIGNING_FAILED] =
             "no try gave an invertible system: the secret key is degenerate",
         [OILPROOF_RANDOM_FAILED] = "the random generator failed",
-        [OILPROOF_LIBCRYPTO_FAILED] = "libcrypto could not hash or encrypt",
+        [OILPROOF_LIBCRYPTO_FAILED] =
+            "libcrypto could not hash or encrypt: check OpenSSL's configuration (OPENSSL_CONF)",
         [OILPROOF_OUT_OF_MEMORY] = "out of memory",
         [OILPROOF_POOL_EMPTY] = "the pool has no token",
         [OILPROOF_POOL_FORKED] = "the pool belongs to the parent of this forked process",

@@ -4,7 +4,7 @@ Signing is `offline`, which needs no message, and then `online`. A byte format o
 vinegars and targets are tried, and in what order.
 """
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -140,23 +140,43 @@ def final_map(key: "SecretKey", z: Vector) -> Vector:
     return key.T_inverse(z)
 
 
-def sign(key: "SecretKey", choices: Iterable[Choice], solver: str = "gauss") -> Trace:
-    """Take the first vinegar, and the first of its targets, for which every layer is solved."""
+def sign(
+    key: "SecretKey",
+    choices: Iterable[Choice],
+    solver: str = "gauss",
+    eliminated: Container[int] = (),
+) -> Trace:
+    """Take the first vinegar, and the first of its targets, for which every layer is solved.
+
+    In the `eliminated` layers, what the solver rejects is tried again by elimination.
+    """
     tries = []
     for vinegar, targets in choices:
         try:
-            token = offline(key, vinegar, solver)
+            token = _first_token(key, vinegar, solver, 0 in eliminated)
         except Rejected as rejected:
             tries.append(rejected.attempt)
             continue
         for salt, target in targets:
-            last = replace(online(key, token, target), salt=salt)
-            tries.append(last)
+            last = online(key, token, target)
+            if last.rejection and token.solver != "gauss" and len(last.systems) - 1 in eliminated:
+                token = offline(key, vinegar)
+                last = online(key, token, target)
+            tries.append(last := replace(last, salt=salt))
             if last.rejection is None:
                 return Trace(last.signature, salt, last.target, last.solution, token, tuple(tries))
     raise SigningFailed(
         f"signing failed: {len(tries)} of {len(tries)} tries were rejected ({tries[-1].rejection})"
     )
+
+
+def _first_token(key: "SecretKey", vinegar: Vector, solver: str, eliminated: bool) -> Token:
+    try:
+        return offline(key, vinegar, solver)
+    except Rejected:
+        if solver == "gauss" or not eliminated:
+            raise
+    return offline(key, vinegar)
 
 
 def _depth(solver: str) -> int:

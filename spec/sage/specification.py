@@ -11,11 +11,12 @@
 True
 """
 
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from oilproof.drbg import Random
 from oilproof.errors import BadInput, Unsupported
 from oilproof.parameters import Scheme, find
+from oilproof.secret_keys import CheckedKeys
 from oilproof.spec import keys, signing
 from oilproof.spec.algebra import Vector
 from oilproof.spec.formats import format_of
@@ -24,6 +25,8 @@ from oilproof.spec.maps import QuadraticMap, as_vector
 
 # Parsing a key costs far more than using it. A parsed key takes up to 40 MB.
 CACHED_KEYS = 4
+
+_checked = cache(CheckedKeys)
 
 
 @lru_cache(maxsize=CACHED_KEYS)
@@ -52,7 +55,14 @@ class Specification:
 
     def keygen(self, rng: Random) -> tuple[bytes, bytes]:
         """A public key and its secret key."""
-        return self._format.keygen(rng)
+        pk, sk = self._format.keygen(rng)
+        _checked(self.scheme).generated(sk)
+        return pk, sk
+
+    def check_secret_key(self, sk: bytes) -> None:
+        """Raise `DamagedKey` if the key is damaged. It costs up to a key generation."""
+        self.scheme.check_key("secret", len(sk))
+        self._format.check_secret(bytes(sk), self._format.keygen)
 
     def sign(
         self,
@@ -62,7 +72,8 @@ class Specification:
         solver: str = "gauss",
         precompute: bool = False,
     ) -> bytes:
-        """The signature of a message."""
+        """The signature of a message. A key is checked the first time that it is used."""
+        _checked(self.scheme).require(sk, self.check_secret_key)
         trace = self.trace(sk, message, rng, solver, precompute)
         return self.join(trace.signature, trace.salt)
 
@@ -84,11 +95,12 @@ class Specification:
         solver: str = "gauss",
         precompute: bool = False,
     ) -> signing.Trace:
-        """Sign, and give every step of the work."""
+        """Sign with no check of the key, and give every step. A trace is as secret as the key."""
         self.scheme.depth(solver)
         signer = _signer(self.scheme, bytes(sk))
         choices = self._format.precomputed_choices if precompute else self._format.choices
-        return signing.sign(signer.key, choices(signer, message, rng), solver)
+        eliminated = self._format.eliminated(precompute)
+        return signing.sign(signer.key, choices(signer, message, rng), solver, eliminated)
 
     def public_map(self, pk: bytes) -> QuadraticMap:
         """The map in a public key."""

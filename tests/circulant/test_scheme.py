@@ -19,6 +19,7 @@ from oilproof.native import Native
 from oilproof.parameters import SEED_BYTES, find, schemes, triangle
 from oilproof.proofs.contracts import calls, contract
 from oilproof.proofs.contracts.gf31 import BAND, GF31_KERNELS
+from oilproof.secret_keys import CraftedKey
 from oilproof.spec import Specification
 
 SETS = [scheme.name for scheme in schemes() if scheme.family == "circulant"]
@@ -126,13 +127,14 @@ def test_a_secret_key_with_another_encoding_is_an_error(everyone):
     damaged = [with_element(stored, index, 31) for index in (0, count - 1)]
     for each, bad in itertools.product(implementations, damaged + with_padding(stored, count)):
         with pytest.raises(BadInput):
-            each.sign(seed + bad, b"", Drbg(SEED))
+            each.sign(CraftedKey(seed + bad), b"", Drbg(SEED))
 
 
 def test_a_degenerate_key_fails(everyone):
+    sk = CraftedKey(Drbg(SEED)(SEED_BYTES).ljust(find(TOY).secret_key_bytes, b"\0"))
     for each in everyone(TOY):
-        with pytest.raises(SigningFailed):
-            each.sign(bytes(find(TOY).secret_key_bytes), b"", Drbg(SEED))
+        with pytest.raises(SigningFailed, match="try|tries"):
+            each.sign(sk, b"", Drbg(SEED))
 
 
 def test_there_is_no_other_solver_and_no_precomputation(everyone):

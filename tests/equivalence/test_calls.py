@@ -15,7 +15,7 @@ from elftools.elf.elffile import ELFFile
 from oilproof.drbg import Drbg
 from oilproof.equivalence.kernel_native import protect
 from oilproof.native import Native
-from oilproof.parameters import schemes
+from oilproof.parameters import find, schemes
 from oilproof.proofs.contracts import KERNELS, calls, contract
 
 # No kernel has more arguments than there are registers for them.
@@ -68,6 +68,7 @@ def table_length(path, backend):
 def use_everything(native):
     scheme, rng = native.scheme, Drbg(bytes(48))
     pk, sk = native.keygen(rng)
+    native.check_secret_key(sk)
     signed = [
         (b"", native.sign(sk, b"", rng, solver, precompute))
         for solver in scheme.solvers
@@ -80,9 +81,9 @@ def use_everything(native):
 
 @pytest.mark.parametrize("name", [scheme.name for scheme in schemes() if scheme.q % 2 == 0])
 def test_the_calls_are_the_contracts(copy, backends, name):
-    """The scheme code is compiled once, so one back end speaks for all."""
-    native = Native(name, backends[-1], copy)
-    with recording(copy, native.backend) as seen:
-        use_everything(native)
-    made = {contract(k, native.backend, sizes, native.scheme.field).name for k, sizes in seen}
-    assert made == {each.name for each in calls(name, [native.backend])}
+    """The scheme code is compiled once, so above level I the fastest back end speaks for all."""
+    for backend in backends if find(name).level <= 1 else backends[-1:]:
+        with recording(copy, backend) as seen:
+            use_everything(Native(name, backend, copy))
+        made = {contract(k, backend, sizes, find(name).field).name for k, sizes in seen}
+        assert made == {each.name for each in calls(name, [backend])}

@@ -1,5 +1,6 @@
 """Sage, Cryptol and each back end agree on key generation, signing and verification."""
 
+import io
 from dataclasses import replace
 from functools import cache
 
@@ -12,6 +13,7 @@ from oilproof.equivalence import implementation
 from oilproof.errors import BadInput, SigningFailed, Unsupported
 from oilproof.native import backends
 from oilproof.parameters import SEED_BYTES, find, schemes
+from oilproof.secret_keys import CraftedKey, DamagedKey
 
 TOYS = [scheme.name for scheme in schemes() if scheme.status == "toy"]
 IMPLS = ("sage", "cryptol", *backends())
@@ -93,6 +95,73 @@ def test_rainbow_draws_a_new_salt_when_layer_two_is_singular(precompute):
     agreed(name, lambda impl: impl.sign(sk, message, Drbg(seed), "gauss", precompute))
 
 
+@pytest.mark.parametrize(("layer", "precompute"), [(0, False), (1, False), (1, True)])
+def test_rainbow_leaves_a_singular_block_to_elimination(layer, precompute):
+    name, seed = "toy-rainbow", bytes(48)
+    _, sk = made(name).keygen(Drbg(seed))
+
+    def only_that_block_is_singular(message):
+        (first, *more) = (
+            made(name, "sage").trace(sk, message, Drbg(seed), "gauss", precompute).tries
+        )
+        halves = [(system.matrix, system.matrix.nrows() // 2) for system in first.systems]
+        return not more and [k for k, (L, h) in enumerate(halves) if L[:h, :h].rank() < h] == [
+            layer
+        ]
+
+    message = next(filter(only_that_block_is_singular, (bytes([k]) for k in range(256))))
+    signature = agreed(name, lambda impl: impl.sign(sk, message, Drbg(seed), "bmi1", precompute))
+    assert signature == made(name).sign(sk, message, Drbg(seed), "gauss", precompute)
+
+
+@pytest.mark.parametrize("name", TOYS)
+def test_every_implementation_refuses_a_damaged_key(name):
+    _, sk = made(name).keygen(Drbg(bytes(47) + b"\1"))
+    agreed(name, lambda impl: impl.check_secret_key(sk))
+    for damaged in (flipped(sk, 0), flipped(sk, -8)):
+        for impl in IMPLS:
+            with pytest.raises(DamagedKey):
+                made(name, impl).sign(damaged, b"", Drbg(bytes(48)))
+
+
+@pytest.mark.parametrize(
+    "name", [*TOYS, "rainbow-I-circumzenithal", "rainbow-I-compressed", "uov-r2-Ip-pkc-skc"]
+)
+@share(8)
+@given(start=st.integers(0, 2**20), length=st.integers(0, 40), fill=st.sampled_from([0, 255, None]))
+@example(start=0, length=0, fill=0)
+@example(start=16, length=15, fill=0)
+@example(start=16, length=16, fill=0)
+@example(start=-16, length=16, fill=255)
+@example(start=-1, length=1, fill=None)
+@example(start=58, length=10**6, fill=None)
+def test_sage_and_c_see_the_same_damage(name, start, length, fill):
+    sk = bytearray(made(name).keygen(Drbg(bytes(48)))[1])
+    part = slice(start % len(sk), start % len(sk) + length)
+    sk[part] = bytes(byte ^ 1 if fill is None else fill for byte in sk[part])
+
+    def passes(impl):
+        try:
+            impl.check_secret_key(sk)
+        except DamagedKey:
+            return False
+        return True
+
+    agreed(name, passes, ("sage", backends()[-1]))
+
+
+@pytest.mark.parametrize("name", TOYS)
+@pytest.mark.parametrize("length", [255, 256, 257, 65535, 65536, 65537, 2**20 + 1])
+def test_message_lengths_beside_a_power_of_two(name, length):
+    message, seed = Drbg(bytes(48))(length), bytes(range(48))
+    pk, sk = made(name).keygen(Drbg(bytes(48)))
+    for way in {("gauss", precompute) for _, precompute in ways(name)}:
+        signature = made(name, "sage").sign(sk, message, Drbg(seed), *way)
+        assert made(name).sign(sk, message, Drbg(seed), *way) == signature
+        assert made(name).sign(sk, io.BytesIO(message), Drbg(seed), *way) == signature
+        assert made(name).verify_many(pk, [(message, signature)] * 2) == [True] * 2
+
+
 @pytest.mark.parametrize("name", TOYS)
 @share(4)
 @given(
@@ -108,7 +177,7 @@ def test_keys_with_runs_of_zeros(name, seed, message, way, zeros):
     sk = bytearray(agreed(name, lambda impl: impl.keygen(Drbg(seed)), impls)[1])
     start = SEED_BYTES + zeros[0] % (len(sk) - SEED_BYTES)
     sk[start : start + zeros[1]] = bytes(len(sk[start : start + zeros[1]]))
-    agreed(name, lambda impl: signature_or_failure(impl, bytes(sk), message, seed, way), impls)
+    agreed(name, lambda impl: signature_or_failure(impl, CraftedKey(sk), message, seed, way), impls)
 
 
 @pytest.mark.parametrize("name", TOYS)
@@ -159,10 +228,9 @@ def test_the_command_line_runs_cryptol(cli, tmp_path):
 
 @pytest.mark.sweep
 def test_a_degenerate_key_ends_in_a_named_error_in_cryptol():
-    with pytest.raises(SigningFailed):
-        made("toy-uov", "cryptol").sign(
-            bytes(find("toy-uov").secret_key_bytes), b"", Drbg(bytes(48))
-        )
+    sk = CraftedKey(bytes(range(SEED_BYTES)).ljust(find("toy-uov").secret_key_bytes, b"\0"))
+    with pytest.raises(SigningFailed, match="every try"):
+        made("toy-uov", "cryptol").sign(sk, b"", Drbg(bytes(48)))
 
 
 @pytest.mark.sweep

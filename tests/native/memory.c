@@ -81,6 +81,15 @@ static void *test(void *given) {
     }
     CHECK(status == OILPROOF_OK && allowed > 1);
 
+    /* So does each of the check, which must then call the key neither sound nor damaged. */
+    allowed = 0;
+    do {
+        refuse_after = requests + allowed++;
+        status = oilproof_check_secret_key(config, sk, sk_bytes);
+        refuse_after = SIZE_MAX;
+    } while (status == OILPROOF_OUT_OF_MEMORY);
+    CHECK(status == OILPROOF_OK && (allowed > 1 || sk_bytes <= 64));
+
     /* The seed, the start of the secret maps, and some of the central map. */
     OK(oilproof_prepare_secret_key(config, key, sk, sk_bytes));
     memcpy(secrets[0], key, PIECE);
@@ -91,6 +100,8 @@ static void *test(void *given) {
     sightings = 0, watching = 1;
     drbg = (oilproof_drbg){{0}};
     OK(oilproof_keygen(config, pk, sk, &random));
+    CHECK(!secrets_on_stack());
+    OK(oilproof_check_secret_key(config, sk, sk_bytes));
     CHECK(!secrets_on_stack());
     OK(oilproof_sign(config, signature, &message, sk, sk_bytes, &random));
     CHECK(!secrets_on_stack() && !sightings);

@@ -109,7 +109,6 @@ static void a_forgery_leaves_zeros_and_its_input(void) {
 int main(void) {
     const int results[] = {0, 1, -1, -5, 32, INT32_MIN};
     for (size_t k = 0; k < sizeof results / sizeof *results; k++) {
-        a_whole_draw_is_used_as_it_is((struct behaviour){0, ALL, 0xa5, results[k]});
         a_whole_draw_is_used_as_it_is((struct behaviour){0, ALL, -1, results[k]});
         a_failed_draw_fails_the_call((struct behaviour){0, 0, -1, results[k]});
         a_failed_draw_fails_the_call((struct behaviour){0, 8, -1, results[k]});
@@ -117,6 +116,8 @@ int main(void) {
     }
     a_failed_draw_fails_the_call((struct behaviour){0, ALL, 0, -1});
     a_failed_draw_fails_the_call((struct behaviour){0, ALL, 0, 1});
+    a_failed_draw_fails_the_call((struct behaviour){0, ALL, 0xa5, -1});
+    a_whole_draw_is_used_as_it_is((struct behaviour){0, ALL, 0xa5, 32});
     a_whole_draw_is_used_as_it_is((struct behaviour){0, ALL, 0, 0});
     a_short_gap_is_random();
     now = good;

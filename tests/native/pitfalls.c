@@ -135,6 +135,7 @@ static void *test(void *config) {
           OILPROOF_RANDOM_FAILED);
     CHECK(all_zero(s.pk, s.pk_bytes) && all_zero(s.sk, s.sk_bytes));
     OK(oilproof_keygen(&s.config, s.pk, s.sk, &s.random));
+    OK(oilproof_check_secret_key(&s.config, s.sk, s.sk_bytes));
     OK(sign(&s, s.signature, &s.message));
     for (size_t offset = 0; offset < (s.pk_bytes < 500000 ? 32 : 1); offset++) {
         signer moved = s;

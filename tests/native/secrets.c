@@ -21,6 +21,11 @@ static void *test(void *given) {
     OK(oilproof_keygen(&config, pk, sk, &random));
     (void)VALGRIND_MAKE_MEM_DEFINED(pk, pk_bytes);
     (void)VALGRIND_MAKE_MEM_UNDEFINED(sk, sk_bytes);
+    OK(oilproof_check_secret_key(&config, sk, sk_bytes));
+    sk[0] ^= 1;
+    CHECK(oilproof_check_secret_key(&config, sk, sk_bytes) ==
+          (sk_bytes > 64 ? OILPROOF_BAD_KEY : OILPROOF_OK));
+    sk[0] ^= 1;
     for (; config.solver <= OILPROOF_BMI2; config.solver++) {
         const oilproof_status status =
             oilproof_sign(&config, signature, &message, sk, sk_bytes, &random);

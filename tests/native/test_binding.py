@@ -13,6 +13,7 @@ from oilproof.drbg import Drbg
 from oilproof.errors import BadInput, SigningFailed, Unsupported
 from oilproof.native import Native, backends
 from oilproof.parameters import schemes
+from oilproof.secret_keys import CraftedKey
 
 FAMILIES = ["uov-r2-Ip-pkc", "rainbow-I-classic", "mqsign-rr-1", "uov-slk-I", "circulant-80"]
 
@@ -82,9 +83,10 @@ def test_prepared_keys_give_the_same_signatures(name):
 @pytest.mark.parametrize("name", FAMILIES)
 def test_a_degenerate_key_is_a_named_error(name):
     native = Native(name)
+    sk = CraftedKey(seeded()(32).ljust(native.scheme.secret_key_bytes, b"\0"))
     for ahead in {False, bool(native.token_bytes)}:
-        with pytest.raises(SigningFailed, match="degenerate"):
-            native.sign(bytes(native.scheme.secret_key_bytes), b"", precompute=ahead)
+        with pytest.raises(SigningFailed, match="no try gave an invertible system"):
+            native.sign(sk, b"", precompute=ahead)
 
 
 def test_a_failing_generator_stops_the_operation():

@@ -13,6 +13,7 @@ import pytest
 from oilproof.drbg import Drbg
 from oilproof.errors import BadInput, SigningFailed, Unsupported
 from oilproof.native import Native, NativeError
+from oilproof.secret_keys import CraftedKey
 
 SETS = ["uov-r2-Ip-pkc-skc", "rainbow-I-classic", "mqsign-lr-1"]
 
@@ -136,7 +137,8 @@ def test_a_failure_in_mid_signature_spends_the_token():
         native.scheme.map_elements + o1 * (v * (v + 1) // 2 + v * o1)
     )
     # Layer 1 is sound, so tokens are made. Layer 2 is zero, so no online try can succeed.
-    with native.pool(sk[:layer_one].ljust(len(sk), b"\0"), 3, background=False) as pool:
+    crafted = CraftedKey(sk[:layer_one].ljust(len(sk), b"\0"))
+    with native.pool(crafted, 3, background=False) as pool:
         pool.fill()
         with pytest.raises(SigningFailed):
             pool.sign(b"text")

@@ -95,7 +95,8 @@ def test_the_manuals_examples_build_against_an_installed_copy(tmp_path):
     paths = {"PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig", "LD_LIBRARY_PATH": f"{prefix}/lib"}
     env = os.environ | paths
     flags = subprocess.check_output(["pkg-config", "--cflags", "--libs", "oilproof"], env=env)
-    examples = re.findall(r"```c\n(.*?)```", (ROOT / "docs" / "c.md").read_text(), re.DOTALL)
+    pages = "".join((ROOT / "docs" / name).read_text() for name in ("c.md", "nist.md"))
+    examples = re.findall(r"```c\n(.*?)```", pages, re.DOTALL)
     assert len(examples) >= 3
     for example in examples:
         (tmp_path / "example.c").write_text(example)

@@ -9,6 +9,7 @@ import pytest
 from oilproof.drbg import Drbg
 from oilproof.errors import BadInput, SigningFailed, Unsupported
 from oilproof.parameters import find
+from oilproof.secret_keys import CraftedKey
 from oilproof.spec import Specification
 from oilproof.spec.formats.fields import codec
 
@@ -111,8 +112,8 @@ def test_a_rainbow_token_hashes_its_salt_when_layer_2_is_singular():
 @pytest.mark.parametrize("name", TOYS)
 def test_a_degenerate_or_misfit_key_is_a_named_error(name):
     spec, rng, pk, sk = keys(name)
-    with pytest.raises(SigningFailed):
-        spec.sign(bytes(len(sk)), b"", rng)
+    with pytest.raises(SigningFailed, match="rejected"):
+        spec.sign(CraftedKey(sk[:32].ljust(len(sk), b"\0")), b"", rng)
     with pytest.raises(BadInput, match="secret key"):
         spec.sign(sk[:-1], b"", rng)
     with pytest.raises(BadInput, match="public key"):
@@ -127,7 +128,7 @@ def test_circulant_rejects_31_as_a_second_encoding_of_zero():
     assert not spec.verify(pk, b"", bytes([signature[0] | 31]) + signature[1:])
     assert not spec.verify(bytes([pk[0] | 31]) + pk[1:], b"", signature)
     with pytest.raises(BadInput, match="encoding"):
-        spec.sign(sk[:32] + b"\xff" + sk[33:], b"", rng)
+        spec.sign(CraftedKey(sk[:32] + b"\xff" + sk[33:]), b"", rng)
     with pytest.raises(Unsupported):
         spec.sign(sk, b"", rng, precompute=True)
 

@@ -46,6 +46,11 @@ SAVED = {
     "blank lines": lambda text: "\n" + text.replace("\n", "\n\n"),
     "comments": lambda text: "# mine\n" + text.replace("\n", "\n// a note\n# more\n"),
     "no last newline": str.rstrip,
+    "PowerShell's UTF-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+    "big-endian UTF-16": lambda text: ("\ufeff" + text).encode("utf-16-be"),
+    "UTF-32": lambda text: text.encode("utf-32"),
+    "a comment in Windows-1252": lambda text: f"# café\n{text}".encode("cp1252"),
+    "a header in brackets": lambda text: "[toy-uov]\n" + text,
 }
 
 
@@ -68,6 +73,21 @@ def test_the_first_record_and_field_that_differ_are_named(run, field):
     result = json.loads(outcome.out)
     assert (outcome.status, result["checked"]) == (1, 3)
     assert (result["difference"]["record"], result["difference"]["field"]) == ("count = 3", field)
+
+
+def test_a_header_in_brackets_names_the_set_and_may_stand_between_records(run):
+    records = RSP.partition("\n")[2].replace("count = 2", "[L = 99]  # more\ncount = 2")
+    assert "10 records checked" in run(records).out
+    assert "count = 0 differs in pk" in run("[toy-uov]" + records.replace("pk = ", "pk = 00")).out
+
+
+def test_a_repeated_record_is_named(run):
+    assert run(RSP).err == ""
+    outcome = run(RSP + RSP.split("\n\n")[4], "--json")
+    assert outcome.status == 0 and outcome.err.endswith("repeated records: count = 3\n")
+    assert json.loads(outcome.out)["repeated"] == ["count = 3"]
+    outcome = run(suite("toy-uov.verify.json").replace('"tcId": 5,', '"tcId": 4,'))
+    assert outcome.status == 0 and outcome.err.endswith("repeated records: tcId = 4\n")
 
 
 def test_no_cut_inside_a_record_passes(tmp_path):
@@ -93,7 +113,9 @@ def test_no_cut_inside_a_record_passes(tmp_path):
         (RSP.replace("seed = 06", "seed = ", 1), "48 bytes"),
         (RSP.replace("pk = ", "pk = g", 1), "hex"),
         ("\x1b[2Jhello", r"\x1b[2Jhello"),
-        (b"\xff\xfe#\x00", "UTF-8"),
+        (RSP.encode().replace(b"pk = ", b"pk = \xff", 1), "line 7: pk is not whole bytes"),
+        ('{"formatVersion": 1, "testGroups": [' + "{}," * 2_100_000 + "{}]}", "4,000,000 values"),
+        ('{"formatVersion": 1, "testGroups": [' + "7," * 1_000_000 + "7]}", "schema"),
         ("{}", "formatVersion"),
         ("[]", "formatVersion"),
         ('{"formatVersion": 2}', "formatVersion is 2"),
