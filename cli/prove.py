@@ -5,17 +5,15 @@ import re
 from collections import Counter
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from oilproof import files
+from oilproof import files, kinds
 from oilproof.cli import options
-from oilproof.errors import BadInput
+from oilproof.cli.file_plan import FilePlan
+from oilproof.errors import BadInput, OilproofError
 from oilproof.proofs.report import PROVED, STATUSES, Report, Result, tally, title
-
-if TYPE_CHECKING:
-    from oilproof.proofs.runner import Run
 
 # Each process may need a gigabyte at level V.
 _DEFAULT_JOBS = 2
@@ -26,6 +24,14 @@ def command(
     prover: Annotated[
         str, typer.Option("--prover", metavar="NAME", help="binary, saw or all.")
     ] = "binary",
+    kernels: Annotated[
+        list[str] | None,
+        typer.Option("--kernel", metavar="NAME", help="Only this kernel. May be repeated."),
+    ] = None,
+    backends: Annotated[
+        list[str] | None,
+        typer.Option("--backend", metavar="NAME", help="Only this back end. May be repeated."),
+    ] = None,
     jobs: Annotated[
         int, typer.Option("--jobs", metavar="N", min=1, help="Work in up to N processes.")
     ] = _DEFAULT_JOBS,
@@ -35,39 +41,41 @@ def command(
     junit: Annotated[
         Path | None, typer.Option("--junit", metavar="FILE", help="Also write a JUnit report.")
     ] = None,
+    force: options.Force = False,
     library: options.Library = None,
     as_json: options.Json = False,
 ) -> None:
     """Prove the kernels equal to their Cryptol specification, for all inputs.
 
     Every set is proved when none is named. Exit status 1 means that some contract is refuted or
-    unknown.
+    unknown, and 2 that nothing was proved, or nothing of a set that was named.
     """
     from oilproof.proofs import runner
 
     if not (share := re.fullmatch(r"\s*(\d{1,6})\s*/\s*(\d{1,6})\s*", shard)):
         raise BadInput("--shard takes I/N, such as 2/4")
-    wanted = prover.strip().lower()
-    provers = runner.PROVERS if wanted == "all" else (wanted,)
-    run = runner.prepare(names or None, provers, library, (int(share[1]), int(share[2])))
-    if junit is None:
-        report = _work(run, jobs)
-    else:
-        files.check_distinct(("junit", junit), library=run.library)
-        with files.writing(junit) as sink:
-            report = _work(run, jobs)
-            sink.write(report.junit())
+    plan = FilePlan({"--library": library}, force=force, as_json=as_json)
+    output = plan.output("--junit", junit, kinds.JUNIT) if junit else None
+    part = int(share[1]), int(share[2])
+    run = runner.prepare(
+        names or None, _plain([prover]), library, part, _plain(kernels), _plain(backends)
+    )
+    with options.progress("proving", len(run.tasks)) as step:
+        report = run.report(min(jobs, os.cpu_count() or 1), step)
+    if output:
+        output.write(report.junit())
     if as_json:
         options.print_json(report.json())
     else:
         _show(report)
-    if not report.holds:
+    if any(result.status != PROVED for result in report.results):
         raise typer.Exit(1)
+    if report.shortfall:
+        raise OilproofError(f"{report.shortfall}; left out: {report.omissions}")
 
 
-def _work(run: "Run", jobs: int) -> Report:
-    with options.progress("proving", len(run.tasks)) as step:
-        return run.report(min(jobs, os.cpu_count() or 1), step)
+def _plain(names: list[str] | None) -> list[str]:
+    return [name.strip().lower() for name in names or ()]
 
 
 def _show(report: Report) -> None:
@@ -94,8 +102,9 @@ def _show(report: Report) -> None:
     total = len(report.results)
     part = " in shard {}/{}".format(*report.shard) if report.shard[1] > 1 else ""
     if failed:
-        print(f"NOT PROVED: {len(failed)} of {total} contracts{part}")
-    elif total:
-        print(f"proved for all inputs: {total} contracts{part}")
+        verdict = f"NOT PROVED: {len(failed)} of {total} contracts{part}"
+    elif report.shortfall:
+        verdict = f"NOT PROVED: {report.shortfall}{part}"
     else:
-        print(f"nothing was proved: no contract{part} is claimed")
+        verdict = f"proved for all inputs: {total} contracts{part}"
+    print(f"{verdict}; left out: {report.omissions}")

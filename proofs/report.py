@@ -1,7 +1,7 @@
 """What provers hand to the runner, and the report of a run as JSON and JUnit."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from xml.etree import ElementTree
@@ -54,11 +54,12 @@ class Task:
 
 @dataclass(frozen=True)
 class Plan:
-    """What one prover, at this version, will do about some contracts."""
+    """What one prover, at this version, will do about some contracts, and the checks it skips."""
 
     version: str
     tasks: list[Task]
     not_covered: list[Gap]
+    skipped: list[str] = field(default_factory=list)
 
 
 def title(entry: Result | Gap) -> str:
@@ -75,7 +76,11 @@ def tally(results: Iterable[Result]) -> dict[str, int]:
 
 @dataclass(frozen=True)
 class Report:
-    """A whole run. `provers` gives the version of each prover that ran."""
+    """A whole run. `provers` gives the version of each prover that ran.
+
+    `names` are the sets that were asked for by name. `left_out` counts the contracts of the sets
+    that got no verdict, by reason, and `skipped` names the checks that could not be made.
+    """
 
     library: Path
     library_sha256: str
@@ -83,10 +88,27 @@ class Report:
     results: list[Result]
     not_covered: list[Gap]
     shard: tuple[int, int] = (1, 1)
+    names: Sequence[str] = ()
+    left_out: dict[str, int] = field(default_factory=dict)
+    skipped: Sequence[str] = ()
+
+    @property
+    def shortfall(self) -> str:
+        """Why the run does not hold even if no contract has failed. It may be empty."""
+        tried = {result.scheme for result in self.results}
+        if untried := [name for name in self.names if name not in tried]:
+            return f"nothing of {', '.join(untried)} was proved"
+        return "" if tried else "nothing was proved"
 
     @property
     def holds(self) -> bool:
-        return all(result.status == PROVED for result in self.results)
+        return not self.shortfall and all(result.status == PROVED for result in self.results)
+
+    @property
+    def omissions(self) -> str:
+        """Such as "38 not covered, 20 in other shards"."""
+        parts = [f"{count} {reason}" for reason, count in self.left_out.items()]
+        return ", ".join([*parts, *self.skipped]) or "nothing"
 
     def json(self) -> dict[str, object]:
         return {
@@ -95,13 +117,16 @@ class Report:
             "library_sha256": self.library_sha256,
             "provers": self.provers,
             "shard": "{}/{}".format(*self.shard),
+            "holds": self.holds,
             "summary": tally(self.results),
+            "left_out": self.left_out,
+            "skipped": list(self.skipped),
             "results": [asdict(result) for result in self.results],
             "not_covered": [asdict(gap) for gap in self.not_covered],
         }
 
     def junit(self) -> bytes:
-        """One suite for each prover. What is not covered appears as skipped."""
+        """One suite for each prover. What is not covered is skipped, and a shortfall an error."""
         root = ElementTree.Element("testsuites", name="oilproof prove")
         for prover in self.provers:
             results = [result for result in self.results if result.prover == prover]
@@ -122,6 +147,11 @@ class Report:
                     ElementTree.SubElement(case, "failure", type=result.status, message=message)
             for gap in gaps:
                 ElementTree.SubElement(_case(suite, gap, 0), "skipped", message=gap.reason)
+        if self.shortfall:
+            counts = {"tests": "1", "failures": "0", "errors": "1", "skipped": "0"}
+            suite = ElementTree.SubElement(root, "testsuite", counts, name="run")
+            case = ElementTree.SubElement(suite, "testcase", classname="run", name="coverage")
+            ElementTree.SubElement(case, "error", message=self.shortfall)
         ElementTree.indent(root)
         return bytes(ElementTree.tostring(root, encoding="utf-8", xml_declaration=True)) + b"\n"
 

@@ -4,19 +4,21 @@ A prover is a module `oilproof.proofs.<name>` with `plan(contracts, library) -> 
 """
 
 import hashlib
-import multiprocessing
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor, as_completed
-from concurrent.futures.process import BrokenProcessPool
+import os
+import subprocess
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from importlib import import_module
 from pathlib import Path
 
-from oilproof import files, native
+from oilproof import files, native, tools
 from oilproof.errors import BadInput, OilproofError
 from oilproof.parameters import Scheme, find, schemes
-from oilproof.proofs.contracts import contracts
-from oilproof.proofs.report import Plan, Report, Result, Task
+from oilproof.proofs import workers
+from oilproof.proofs.contracts import BACKENDS, KERNELS, contracts
+from oilproof.proofs.report import Gap, Plan, Report, Result, Task, title
 
 PROVERS = ("binary", "saw")
 LIBRARY_LIMIT = 64 << 20
@@ -24,13 +26,20 @@ LIBRARY_LIMIT = 64 << 20
 
 @dataclass(frozen=True)
 class Run:
-    """A run that is planned, so every tool has been found, but not yet started."""
+    """A run that is planned, so every tool has been found, but not yet started.
+
+    `named` says that the sets were asked for by name. They have `listed` contracts, of which so
+    many are `chosen` by kernel and back end.
+    """
 
     library: Path
     library_sha256: str
     names: list[str]
+    named: bool
     plans: dict[str, Plan]
     shard: tuple[int, int]
+    listed: int
+    chosen: int
 
     @property
     def tasks(self) -> list[Task]:
@@ -48,9 +57,12 @@ class Run:
     def report(self, jobs: int = 1, step: Callable[[str], None] = lambda _: None) -> Report:
         """Does the work in so many processes. `step` hears the name of each task that ends."""
         results: list[Result] = []
-        for task, found in _finish(self.tasks, jobs):
-            results += found
+
+        def ended(task: Task, found: list[Result]) -> None:
+            results.extend(found)
             step(task.name)
+
+        workers.finish(self.tasks, jobs, ended)
         results.sort(
             key=lambda r: (
                 (self.names.index(r.scheme), r.prover, r.backend, r.kernel)
@@ -59,7 +71,29 @@ class Run:
         )
         versions = {name: plan.version for name, plan in self.plans.items()}
         gaps = [gap for plan in self.plans.values() for gap in plan.not_covered]
-        return Report(self.library, self.library_sha256, versions, results, gaps, self.shard)
+        return Report(
+            self.library,
+            self.library_sha256,
+            versions,
+            results,
+            gaps,
+            self.shard,
+            self.names if self.named else (),
+            self._left_out(results, gaps),
+            [check for plan in self.plans.values() for check in plan.skipped],
+        )
+
+    def _left_out(self, results: list[Result], gaps: list[Gap]) -> dict[str, int]:
+        """How many contracts no prover of this run has tried, by reason."""
+        declined = Counter((gap.scheme, title(gap)) for gap in gaps)
+        uncovered = sum(count == len(self.plans) for count in declined.values())
+        tried = len({(result.scheme, title(result)) for result in results})
+        counts = {
+            "not covered": uncovered,
+            "of other kernels or back ends": self.listed - self.chosen,
+            "in other shards": self.chosen - uncovered - tried,
+        }
+        return {reason: count for reason, count in counts.items() if count}
 
 
 def prepare(
@@ -67,39 +101,52 @@ def prepare(
     provers: Sequence[str] = ("binary",),
     library: Path | None = None,
     shard: tuple[int, int] = (1, 1),
+    kernels: Sequence[str] = (),
+    backends: Sequence[str] = (),
 ) -> Run:
-    """Plans the proofs of these sets, or of every set. Shard (i, n) is the i-th of n, from 1."""
+    """Plans the proofs of these sets, or of every set. Shard (i, n) is the i-th of n, from 1.
+
+    If any `kernels` or `backends` are named, only their contracts are tried.
+    """
     sets = list(dict.fromkeys(schemes() if names is None else map(find, names)))
-    for prover in provers:
-        if prover not in PROVERS:
-            raise BadInput(f"unknown prover {prover[:40]!r}: choose {', '.join(PROVERS)} or all")
+    _require_known("prover", provers, (*PROVERS, "all"))
+    _require_known("kernel", kernels, list(KERNELS))
+    _require_known("back end", backends, BACKENDS)
     if not 1 <= shard[0] <= shard[1]:
         raise BadInput("a shard is I/N with I from 1 to N, such as 2/4")
+    provers = PROVERS if "all" in provers else provers
     path = (library or native.library_path()).absolute()
     digest = hashlib.sha256(files.read_bytes(path, LIBRARY_LIMIT)).hexdigest()
+    if "binary" in provers:
+        _require_current(path)
     listed = contracts(sets)
     if bare := {s.name for s in sets} - {contract.scheme for contract in listed}:
         raise OilproofError(f"there are no contracts for {', '.join(sorted(bare))}")
-    plans = {name: import_module(f"oilproof.proofs.{name}").plan(listed, path) for name in provers}
-    return Run(path, digest, [s.name for s in sets], plans, shard)
+    chosen = [
+        c
+        for c in listed
+        if c.kernel in (kernels or KERNELS) and c.backend in (backends or BACKENDS)
+    ]
+    plans = {name: import_module(f"oilproof.proofs.{name}").plan(chosen, path) for name in provers}
+    order = [s.name for s in sets]
+    return Run(path, digest, order, names is not None, plans, shard, len(listed), len(chosen))
 
 
-def _finish(tasks: list[Task], jobs: int) -> Iterator[tuple[Task, list[Result]]]:
-    if min(jobs, len(tasks)) <= 1:
-        for task in tasks:
-            yield task, task.run()
+def _require_known(kind: str, given: Iterable[str], known: Sequence[str]) -> None:
+    for name in given:
+        if name not in known:
+            offered = get_close_matches(name[:40], known) if len(known) > 4 else None
+            raise BadInput(f"unknown {kind} {name[:40]!r}: choose {', '.join(offered or known)}")
+
+
+def _require_current(library: Path) -> None:
+    """A proof of a checkout's own library would otherwise pass for one of its edited sources."""
+    root = tools.checkout()
+    if root is None or library.resolve() != native.library_path().resolve():
         return
-    # A forked worker would inherit the locks of the progress bar's thread.
-    context = multiprocessing.get_context("spawn")
-    # Neither Python nor Cryptol gives memory back, so each task has a process of its own.
-    pool = ProcessPoolExecutor(min(jobs, len(tasks)), context, max_tasks_per_child=1)
-    try:
-        started = {pool.submit(task.run): task for task in tasks}
-        for future in as_completed(started):
-            yield started[future], future.result()
-        # Otherwise its thread races the interpreter's exit, which prints a traceback.
-        pool.shutdown()
-    except BrokenProcessPool:
-        raise OilproofError("a prover's process died, perhaps for lack of memory") from None
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+    make = tools.require("make", "it tells whether the checkout's library is up to date")
+    # The settings of a make that runs this program are not those of the library's.
+    plain = {"PATH": os.pathsep.join(os.get_exec_path())}
+    question = [str(make), "-q", "-C", str(root / "impl"), "lib/liboilproof.so"]
+    if subprocess.run(question, env=plain, capture_output=True).returncode:
+        raise OilproofError(f"{library} is stale, as its sources have changed: run `make library`")

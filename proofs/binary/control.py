@@ -49,7 +49,7 @@ def _target(machine: Machine, instruction: Instruction) -> Callable[[], int]:
     if not (instruction.is_jmp_near_indirect or instruction.is_call_near_indirect):
         raise Stop("a kind of jump that has no model")
     read = machine.reader(instruction, 0)
-    return lambda: machine.concrete(read(), "the target of a jump")
+    return lambda: machine.destination(read())
 
 
 def _branch(holds: Test, machine: Machine, instruction: Instruction) -> Step:
@@ -121,7 +121,7 @@ def _prefetch(machine: Machine, instruction: Instruction) -> Step:
     address = machine.address(instruction)
 
     def step() -> None:
-        address()
+        machine.memory.region(address(), "a prefetch")
 
     return step
 

@@ -1,9 +1,10 @@
 """The specification side of a proof, which Cryptol itself writes out from the project's files.
 
 Cryptol unfolds a contract's expression at its sizes and prints the term as SMT-LIB. So that the
-term stays small, three functions are replaced by *markers*, operations that no kernel uses:
+term stays small, four functions are replaced by *markers*, operations that no kernel uses:
 
-    scale, mul    meant as the table that the field's own module gives on all pairs
+    field_mul     meant as the table that the field's own module gives on all pairs
+    field_scale   meant as that table on each byte; its definition is tested at each width
     masked_sum    meant as `rows.Mask`; its definition is proved equal to that at each width
     eliminate     an unknown function, but in the proof of the kernel of that name
 """
@@ -16,6 +17,7 @@ import tempfile
 from collections.abc import Sequence
 from functools import cache, reduce
 from pathlib import Path
+from random import Random
 
 import numpy as np
 
@@ -77,11 +79,12 @@ class Specification:
 
     def __init__(self, field: str, folder: Path = FOLDER) -> None:
         self.field, self.folder = field, folder
-        with Session(MODULES[field], folder=folder) as session:
-            self.product = _product(session)
-            (bits,) = session.words("length (zero : Packed 1) : [8]")[0]
+        self._real = Session(MODULES[field], folder=folder)
+        atexit.register(self._real.close)
+        self.product = _product(self._real)
+        (bits,) = self._real.words("`bits : [8]")[0]
         self._session = _marked(bits, folder)
-        self._checked: set[int] = set()
+        self._checked: set[tuple[str, int]] = set()
         self._tables: dict[str, list[int]] = {}
 
     def graph(self, contract: Contract, sealed: bool = False) -> Graph:
@@ -92,11 +95,21 @@ class Specification:
         parts = tuple(part for buffer in contract.inputs for part in buffer.inputs)
         export = _small_term if sealed else _term
         graph = export(self._session, parts, contract.result_types, body.replace(MODULE_MARK, ""))
-        for width in {n.width // 16 for n in graph.nodes.values() if n.operation == "masked_sum"}:
-            if width not in self._checked:
-                self._check_masked_sum(width)
-                self._checked.add(width)
+        for operation, bits in {(n.operation, n.width) for n in graph.nodes.values()}:
+            if (operation, bits) not in self._checked:
+                if operation == "masked_sum":
+                    self._check_masked_sum(bits // 16)
+                elif operation == "sum" and bits % 8 == 0:
+                    self._check_scale(bits // 8)
+                self._checked.add((operation, bits))
         return graph
+
+    def _check_scale(self, width: int) -> None:
+        rng = Random(width)
+        scalar, row = rng.randrange(2, 16), rng.randbytes(width)
+        due = row.translate(tables.entries(tables.row(self.product, scalar)))
+        if self._real.call("field_scale", [bytes([scalar]), row]) != due:
+            raise Stop(f"Cryptol's scale is not mul on each byte of a row of {width}")
 
     def _check_masked_sum(self, width: int) -> None:
         arguments, store = {"mask": _row(width), "column": _row(width)}, Store()
@@ -155,12 +168,15 @@ def _marked(bits: int, folder: Path) -> Session:
 
 
 def _product(session: Session) -> int:
-    """The table of `mul`, once `scale` is seen to apply it, on all pairs, at three places."""
+    """The table of `field_mul`, once `field_scale` is seen to apply it, at three places.
+
+    These are what the markers replace. `mul` and `scale` stay in the term, whatever they do.
+    """
     s, b = np.divmod(np.arange(65536), 256)
-    mul = term(session, {"s": _row(1), "b": _row(1)}, ["[8]"], "mul s b")
+    mul = term(session, {"s": _row(1), "b": _row(1)}, ["[8]"], "field_mul s b")
     table = numbers(mul, [s, b])[0].reshape(256, 256)
     places = {16: b, 8: (b + s) % 256, 0: 255 - b}
-    scale = term(session, {"s": _row(1), "row": _row(3)}, ["[24]"], "scale s row")
+    scale = term(session, {"s": _row(1), "row": _row(3)}, ["[24]"], "field_scale s row")
     (scaled,) = numbers(scale, [s, np.sum([byte << at for at, byte in places.items()], axis=0)])
     if any((scaled >> at & 255 != table[s, byte]).any() for at, byte in places.items()):
         raise Stop("Cryptol's scale is not mul on each byte")

@@ -6,13 +6,19 @@ from itertools import combinations
 
 import numpy as np
 
-from oilproof.proofs.binary.machine import RSP, Hook, Machine
-from oilproof.proofs.binary.memory import FIELD, Region
+from oilproof.proofs.binary import x86
+from oilproof.proofs.binary.machine import Hook, Machine
+from oilproof.proofs.binary.memory import Region, Unaligned
 from oilproof.proofs.binary.values import CELL, UNDEFINED, Cells, Stop
 from oilproof.proofs.contracts import Contract, Part
 
 # The place of the flag, where a buffer's index would be.
 FLAG = -1
+
+_MOST_PLACEMENTS = 512
+
+# For the index of a buffer, an alignment and the buffer's address modulo that.
+Placement = Mapping[int, tuple[int, int]]
 
 
 def rows_of(part: Part, cells: Cells) -> Cells:
@@ -55,13 +61,42 @@ def run(
     watch: Callable[[int], None] | None = None,
 ) -> int:
     """Calls the contract's function on buffers that it changes in place. Gives the flag's cell."""
+    given = [cells.copy() for cells in contents]
+    placements: list[Placement] = [{}]
+    first: list[Cells] | None = None
+    for placement in placements:
+        own = [cells.copy() for cells in given] if first else contents
+        regions = _regions(machine, contract, own, placement)
+        try:
+            result = machine.call(contract.symbol, [r.base for r in regions], regions, hooks, watch)
+        except Unaligned as need:
+            if need.region not in regions[1:] or len(placements) > _MOST_PLACEMENTS:
+                raise
+            region, index = need.region, regions.index(need.region) - 1
+            residues = range(region.residue, need.alignment, region.alignment)
+            placements += [{**placement, index: (need.alignment, each)} for each in residues]
+            for cells, start in zip(own, given, strict=True):
+                cells[:] = start
+            continue
+        x86.check_features(machine, contract.backend)
+        outcome = [*own, np.array(machine.memory.split(result, 1))]
+        # A byte is known only if it is the same wherever the buffers lie.
+        for kept, found in zip(first := first or outcome, outcome, strict=True):
+            kept[kept != found] = UNDEFINED
+    assert first
+    return int(first[-1][0])
+
+
+def _regions(
+    machine: Machine, contract: Contract, contents: Sequence[Cells], placement: Placement
+) -> list[Region]:
     base = machine.memory.base
     struct = np.array([size for _, size in contract.sizes], np.uint64).view(np.uint8)
     regions = [Region("the sizes", base(0), struct.astype(np.int64), False, 8)]
-    for index, (buffer, cells) in enumerate(zip(contract.buffers, contents, strict=True), 1):
-        regions.append(Region(f"`{buffer.name}`", base(index), cells, buffer.written))
-    result = machine.call(contract.symbol, [r.base for r in regions], regions, hooks, watch)
-    return machine.memory.split(result, 1)[0]
+    for index, (buffer, cells) in enumerate(zip(contract.buffers, contents, strict=True)):
+        regions.append(region := Region(f"`{buffer.name}`", base(index + 1), cells, buffer.written))
+        region.alignment, region.residue = placement.get(index, (1, 0))
+    return regions
 
 
 @dataclass(frozen=True)
@@ -96,10 +131,8 @@ def passed(machine: Machine, callee: Contract) -> list[Cells]:
     for index, buffer in enumerate(callee.buffers, 1):
         spans.append((f"`{buffer.name}`", machine.argument(index), buffer.length, buffer.written))
     machine.memory.require_aligned(machine.argument(0), 8)
-    stack = machine.concrete(machine.registers[RSP], "the stack pointer")
-    for name, start, length, _ in spans:
-        if length and start >> FIELD == stack >> FIELD and start < stack:
-            raise Stop(f"{name} of {callee.name} lies below the stack pointer")
+    for name, start, _, _ in spans:
+        machine.memory.region(start, f"{name} of {callee.name} lies")
     # Buffers that are only read may overlap: the callee cannot tell.
     for (a, start, length, writes), (b, other, size, also) in combinations(spans, 2):
         if (writes or also) and start < other + size and other < start + length:

@@ -11,8 +11,14 @@ def _length(machine: Machine, index: int) -> int:
     return length
 
 
+def _pointer(machine: Machine, index: int) -> int:
+    """Even with no bytes to move, the real function may touch this address under a mask."""
+    machine.memory.region(pointer := machine.argument(index), "an access")
+    return pointer
+
+
 def _memmove(machine: Machine) -> int:
-    target, source, length = machine.argument(0), machine.argument(1), _length(machine, 2)
+    target, source, length = _pointer(machine, 0), _pointer(machine, 1), _length(machine, 2)
     if length:
         machine.memory.store(target, machine.memory.load(source, length))
     return target
@@ -26,12 +32,12 @@ def _memcpy(machine: Machine) -> int:
 
 def _memset(machine: Machine) -> int:
     (byte,) = machine.memory.split(machine.registers[RSI], 1)
-    machine.memory.view(machine.argument(0), _length(machine, 2), True)[:] = byte
+    machine.memory.view(_pointer(machine, 0), _length(machine, 2), True)[:] = byte
     return machine.argument(0)
 
 
 def _explicit_bzero(machine: Machine) -> None:
-    machine.memory.view(machine.argument(0), _length(machine, 1), True)[:] = 0
+    machine.memory.view(_pointer(machine, 0), _length(machine, 1), True)[:] = 0
 
 
 def _fortified(plain: Hook, length: int) -> Hook:

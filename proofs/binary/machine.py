@@ -66,9 +66,15 @@ class Machine:
         self.memos: dict[object, dict[object, bytes]] = {}
         self._blocks: dict[int, list[tuple[int, Step]]] = {}
         self._visited: set[int] = set()
+        self._features: dict[int, dict[int, int]] = {}
+        # No register ever holds these values: they only say which import a jump has reached.
+        self._entries = {
+            cells: self.memory.base("imports") + index
+            for index, cells in enumerate(self.memory.imports)
+        }
         self._imports = {
-            self.memory.base("imports") + index: imports.get(name) or _unknown(name)
-            for index, name in enumerate(self.memory.imports)
+            self._entries[cells]: imports.get(name) or _unknown(name)
+            for cells, name in self.memory.imports.items()
         }
 
     def call(
@@ -128,16 +134,16 @@ class Machine:
                 if steps > STEP_LIMIT:
                     raise Stop(f"no return after {STEP_LIMIT} instructions")
         except Stop as stop:
-            raise Stop(f"{stop}, in {self.image.describe(address)}") from None
+            stop.args = (f"{stop}, in {self.image.describe(address)}",)
+            raise
 
     def _stand_in(self, hook: Hook) -> int:
         back = self.concrete(self.pop(), "the return address")
         pointer = self.concrete(self.registers[RSP], "the stack pointer")
         if (pointer & WORD) % 16:
             raise Stop("a call with a misaligned stack")
-        self.memory.forget_below(pointer)
-        result = hook(self)
-        self.memory.forget_below(pointer)
+        with self.memory.calling(pointer):
+            result = hook(self)
         self._clobber()
         if result is not None:
             self.registers[RAX] = result
@@ -154,8 +160,11 @@ class Machine:
         if at - address != library:
             raise Stop("a jump out of the library")
         block: list[tuple[int, Step]] = []
+        features = self._features[at] = {}
         while True:
             instruction = self.image.decode(address)
+            for feature in instruction.cpuid_features():
+                features.setdefault(feature, address)
             try:
                 block.append((address, self._model(instruction)))
             except Stop as stop:
@@ -169,13 +178,23 @@ class Machine:
 
     def _model(self, instruction: Instruction) -> Step:
         model = self.models.get(MNEMONICS[instruction.mnemonic])
-        if model is None or instruction.encoding not in (EncodingKind.LEGACY, EncodingKind.VEX):
+        plain = instruction.encoding in (EncodingKind.LEGACY, EncodingKind.VEX)
+        if model is None or not plain or _is_atomic(instruction):
             raise Stop("an instruction that has no model")
         return model(self, instruction)
 
     def functions(self) -> set[str]:
         """The functions whose code the last call ran through."""
         return {self.image.function(at & WORD)[0] for at in self._visited} - {""}
+
+    def features(self) -> dict[int, int]:
+        """Each feature of the CPU that the last call needed, and an instruction that needs it."""
+        return {f: address for at in self._visited for f, address in self._features[at].items()}
+
+    def destination(self, value: Value) -> int:
+        """Where a jump to this value leads."""
+        entry = self._entries.get(value) if isinstance(value, tuple) else None
+        return entry or self.concrete(value, "the target of a jump")
 
     @staticmethod
     def concrete(value: Value, what: str) -> int:
@@ -348,6 +367,12 @@ def _is_canary(instruction: Instruction) -> bool:
     plain = not instruction.memory_base and not instruction.memory_index
     whole = MemorySizeExt.size(instruction.memory_size) == 8
     return plain and whole and where == (Register.FS, _CANARY_OFFSET)
+
+
+def _is_atomic(instruction: Instruction) -> bool:
+    """Such an access may fault where it crosses a cache line."""
+    exchanges = instruction.mnemonic == Mnemonic.XCHG and instruction.op0_kind == OpKind.MEMORY
+    return instruction.has_lock_prefix or exchanges
 
 
 def _failing(reason: str) -> Step:

@@ -3,15 +3,19 @@
 A 64-bit value that is not data is a number plus multiples of unknown *bases*: where each buffer,
 the stack and the library lie. It is one Python integer with a field for the number and a field for
 each multiple, so `(a + b) & MASK` adds two of them, and a value up to WORD is a plain number.
-Nothing can learn a base, so a run that ends holds for every placement and alignment.
+Nothing can learn a base, so a run that ends holds for every placement and alignment. Code that
+rounds a buffer's address down is run once for each value of the low bits (`Unaligned`).
 """
 
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import count
 
 import numpy as np
 
 from oilproof.proofs.binary.image import Image
+from oilproof.proofs.binary.mapping import PAGE
 from oilproof.proofs.binary.values import CELL, UNDEFINED, Cells, Stop, pack, unpack
 
 WORD = (1 << 64) - 1
@@ -34,7 +38,10 @@ def subtract(a: int, b: int) -> int:
 
 @dataclass(eq=False)
 class Region:
-    """Memory from `base` on, which is a multiple of `alignment`. No byte below `low` is in use."""
+    """Memory from `base` on, which is `residue` more than a multiple of `alignment`.
+
+    No byte below `low` is in use, and none in `holes` exists.
+    """
 
     name: str
     base: int
@@ -42,12 +49,22 @@ class Region:
     writable: bool = True
     alignment: int = 1
     low: int = 0
+    residue: int = 0
+    holes: Sequence[range] = ()
     size: int = field(init=False)
     raw: memoryview = field(init=False)
 
     def __post_init__(self) -> None:
         self.size = len(self.cells)
         self.raw = memoryview(self.cells.view(np.uint8).data)
+
+
+class Unaligned(Stop):
+    """The run can go on only once the base of this region is known modulo `alignment`."""
+
+    def __init__(self, region: Region, alignment: int) -> None:
+        super().__init__("arithmetic that depends on where a buffer lies")
+        self.region, self.alignment = region, alignment
 
 
 class Memory:
@@ -59,14 +76,16 @@ class Memory:
         self._address_of: dict[tuple[int, ...], int] = {}
         self._unused_cell = count(UNDEFINED - 1, -1)
         self._realigned: dict[tuple[int, int], Region] = {}
-        self.library = Region("the library", self.base("library"), image.cells.copy(), False, 4096)
-        self.imports = sorted({name for name in image.pointers.values() if isinstance(name, str)})
+        self.library = Region("the library", self.base("library"), image.cells.copy(), False, PAGE)
+        self.library.holes = image.holes
+        # The address of an import is bytes that can be moved and called, but not computed with.
+        self.imports: dict[tuple[int, ...], str] = {}
         for at, target in image.pointers.items():
             if isinstance(target, str):
-                pointer = self.base("imports") + self.imports.index(target)
+                self.imports[cells := self._fresh_address()] = target
             else:
-                pointer = self.library.base + (target & WORD)
-            self.library.cells[at : at + 8] = self.split(pointer, 8)
+                cells = self.split(self.library.base + (target & WORD), 8)
+            self.library.cells[at : at + 8] = cells
         self._stacks = [self._new_stack("stack", 16)]
         self.regions: dict[int, Region] = {}
 
@@ -82,7 +101,8 @@ class Memory:
         """Leaves these buffers and an empty stack, and returns the stack pointer."""
         top = self._stacks[0].base + STACK_BYTES
         self.move_stack(top)
-        self.forget_below(top)
+        self._raise_floor(self._stacks[0], STACK_BYTES)
+        self.move_stack(top)
         self.regions.clear()
         self.regions.update({r.base >> FIELD: r for r in (self.library, *self._stacks, *buffers)})
         return top
@@ -94,9 +114,12 @@ class Memory:
         if value <= WORD:
             return tuple(value.to_bytes(8, "little")[:size])
         if value not in self._addresses:
-            cells = tuple(next(self._unused_cell) for _ in range(8))
+            cells = self._fresh_address()
             self._addresses[value], self._address_of[cells] = cells, value
         return self._addresses[value][:size]
+
+    def _fresh_address(self) -> tuple[int, ...]:
+        return tuple(next(self._unused_cell) for _ in range(8))
 
     def join(self, cells: tuple[int, ...]) -> Value:
         """The value of some cells: a number or an address if they make one."""
@@ -111,14 +134,36 @@ class Memory:
         if isinstance(value, tuple):
             value = self._address_of.get(tuple(range(value[0], value[0] - 8, -1)), 0)
         region = self.regions.get(value >> FIELD)
-        return value & mask if region and mask < min(region.alignment, 256) else None
+        known = region and mask < min(region.alignment, 256)
+        return value + region.residue & mask if region and known else None
+
+    def round_down(self, address: int, alignment: int) -> int:
+        """The last multiple of a power of two that is not above an address."""
+        region = self.region(address, "arithmetic on an address")
+        if region.alignment < alignment:
+            raise Unaligned(region, alignment)
+        return subtract(address, (address + region.residue) % alignment)
+
+    def region(self, address: int, use: str) -> Region:
+        """The region from whose base an address counts, though it may lie outside.
+
+        Any other value may be a secret: a register that the caller saved can hold anything.
+        """
+        if (region := self.regions.get(address >> FIELD)) is None:
+            raise Stop(f"{use} outside every buffer")
+        return region
+
+    def is_live(self, value: Value) -> bool:
+        """Whether this points into a region or at its end, and so is not NULL."""
+        if isinstance(value, tuple) or (region := self.regions.get(value >> FIELD)) is None:
+            return False
+        return region.low <= value & WORD <= region.size
 
     def find(self, address: int, size: int, writing: bool = False) -> tuple[Region, int]:
         """The region and offset of an access that is allowed."""
-        region, at = self.regions.get(address >> FIELD), address & WORD
-        if region is None:
-            raise Stop("an access outside every buffer")
-        if at < region.low or at + size > region.size:
+        region, at = self.region(address, "an access"), address & WORD
+        unmapped = region.holes and any(at < h.stop and h.start < at + size for h in region.holes)
+        if at < region.low or at + size > region.size or unmapped:
             offset = at - (at >> 63 << 64)
             raise Stop(f"an access outside {region.name}: {size} bytes at offset {offset}")
         if writing and not region.writable:
@@ -127,7 +172,7 @@ class Memory:
 
     def require_aligned(self, address: int, size: int) -> None:
         region, at = self.find(address, size)
-        if region.alignment < size or at % size:
+        if region.alignment < size or (at + region.residue) % size:
             raise Stop(f"an access to {region.name} that need not be aligned to {size} bytes")
 
     def load(self, address: int, size: int) -> bytes:
@@ -174,10 +219,12 @@ class Memory:
             stack.cells[stack.low : low] = UNDEFINED
         stack.low = low
 
-    def forget_below(self, pointer: int) -> None:
-        """What a call may do to the red zone of this stack pointer."""
-        stack = self._stacks[-1]
-        stack.cells[stack.low : pointer & WORD] = UNDEFINED
+    @contextmanager
+    def calling(self, pointer: int) -> Iterator[None]:
+        """During a call all below this stack pointer is the callee's, its return address first."""
+        self._raise_floor(self._stacks[-1], pointer & WORD)
+        yield
+        self.move_stack(pointer)
 
     def align_stack(self, pointer: int, alignment: int) -> int:
         """The stack pointer rounded down. If by an unknown amount, a new region starts there."""

@@ -1,7 +1,8 @@
 """Models of the integer instructions.
 
 Numbers get all of them, addresses only sums and differences, and data only moves, logic and
-shifts, whose time does not depend on their operands. Data leaves the flags unusable.
+shifts, whose time does not depend on their operands. Data leaves the flags unusable, but for the
+pair `neg` and `sbb`, by which compilers make a mask of whether a value is zero.
 """
 
 import operator
@@ -23,15 +24,26 @@ from oilproof.proofs.binary.machine import (
     same_register,
 )
 from oilproof.proofs.binary.memory import FIELD, MASK, WORD, Value, subtract
-from oilproof.proofs.binary.values import Domain, Stop, disjoin, shift, unary
+from oilproof.proofs.binary.values import Domain, Stop, binary, disjoin, shift, unary
 
 # From the operands and their size in bytes, the result. It sets the flags.
 Operation = Callable[[Machine, Value, Value, int], Value]
 
 _SIGN = unary(lambda a: -(a >> 7))
+_NONZERO = unary(lambda a: -(a != 0))
+_NEGATED = binary(lambda borrow, a: -a - (borrow & 1))
 
 # No buffer lies this near to either end of the address space, so addresses compare like offsets.
 _MARGIN = 4096
+
+# The masks by which an inlined `memcpy` or `memset` aligns its target, and their alignments.
+_ROUNDING: dict[Value, int] = {-size & WORD: size for size in (2, 4, 8, 16, 32)}
+
+
+class _DataFlags(Flags):
+    """Flags that no condition can use. `carry` is a cell, of 255 where the carry is set."""
+
+    carry: int
 
 
 def _signed(value: int, size: int) -> int:
@@ -94,7 +106,9 @@ def _sub(machine: Machine, a: Value, b: Value, size: int) -> Value:
     result = subtract(a, b)
     x, y = (a + _MARGIN) & WORD, (b + _MARGIN) & WORD
     region = machine.memory.regions.get(a >> FIELD)
-    if result > WORD:
+    if not b and machine.memory.is_live(a):
+        machine.flags = (False, None, False, False)
+    elif result > WORD:
         machine.flags = NO_FLAGS
     elif region and max(x, y) <= region.size + 2 * _MARGIN:
         _difference(machine, x, y, 0, size)
@@ -112,6 +126,25 @@ def _with_carry(combine: Callable[[Machine, int, int, int, int], int]) -> Operat
     return run
 
 
+def _negate(machine: Machine, a: Value, size: int) -> Value:
+    if isinstance(a, int):
+        return _sub(machine, 0, a, size)
+    domain, cells, borrow = machine.domain, [], 0
+    for cell in a:
+        cells.append(domain.pair(_NEGATED, borrow, cell))
+        borrow = disjoin(domain, borrow, domain.apply(_NONZERO, cell))
+    machine.flags = flags = _DataFlags(NO_FLAGS)
+    flags.carry = borrow
+    return machine.memory.join(tuple(cells))
+
+
+def _sbb(machine: Machine, a: Value, b: Value, size: int) -> Value:
+    if not (isinstance(flags := machine.flags, _DataFlags) and a == b == 0):
+        return _with_carry(_difference)(machine, a, b, size)
+    machine.flags = NO_FLAGS
+    return machine.memory.join((flags.carry,) * size)
+
+
 def _logic(
     on_numbers: Callable[[int, int], int], on_cells: Callable[[Domain, int, int], int]
 ) -> Operation:
@@ -120,12 +153,18 @@ def _logic(
             result: Value = on_numbers(a, b)
         elif isinstance(a, int) and a == b and on_numbers is operator.xor:
             result = 0
+        elif a == b and machine.memory.is_live(a):
+            machine.flags = (False, None, False, False)
+            return a
+        elif on_numbers is operator.and_ and isinstance(a, int) and b in _ROUNDING:
+            result = machine.memory.round_down(a, _ROUNDING[b])
         elif isinstance(b, int) and (low := machine.memory.low_bits(a, b)) is not None:
             # Compilers use the alignment of their own buffers.
             if on_numbers is operator.and_:
                 result = low
             else:
-                result = machine.concrete(a, "part of an address") - low + on_numbers(low, b)
+                high = subtract(machine.concrete(a, "part of an address"), low)
+                result = (high + on_numbers(low, b)) & MASK
         else:
             split, cell = machine.memory.split, partial(on_cells, machine.domain)
             result = machine.memory.join(tuple(map(cell, split(a, size), split(b, size))))
@@ -352,7 +391,7 @@ MODELS: dict[str, Model] = {
     "add": _two_operands(_add),
     "adc": _two_operands(_with_carry(_sum)),
     "sub": _two_operands(_sub, cancels=True),
-    "sbb": _two_operands(_with_carry(_difference), cancels=True),
+    "sbb": _two_operands(_sbb, cancels=True),
     "cmp": _two_operands(_sub, keeps=False),
     "and": _and_model,
     "or": _two_operands(_or),
@@ -361,7 +400,7 @@ MODELS: dict[str, Model] = {
     "bt": _two_operands(_bit_test, keeps=False),
     **{kind: _two_operands(_shift(kind)) for kind in ("shl", "shr", "sar", "rol")},
     "not": _one_operand(_complement, lambda before, _: before),
-    "neg": _one_operand(lambda m, a, size: _sub(m, 0, a, size), lambda _, after: after),
+    "neg": _one_operand(_negate, lambda _, after: after),
     "inc": _one_operand(lambda m, a, size: _add(m, a, 1, size), _keep_carry),
     "dec": _one_operand(lambda m, a, size: _sub(m, a, 1, size), _keep_carry),
     "imul": _imul,

@@ -12,16 +12,18 @@ from pathlib import Path
 from oilproof import __version__, cryptol, files
 from oilproof.errors import BadInput, OilproofError
 from oilproof.parameters import find
-from oilproof.proofs.binary import gf31, wiring
+from oilproof.proofs.binary import gf31, loaded, wiring
 from oilproof.proofs.binary.export import specification
 from oilproof.proofs.binary.image import Image
 from oilproof.proofs.binary.prover import Prover, Verdict
 from oilproof.proofs.binary.values import Stop
-from oilproof.proofs.contracts import Contract
+from oilproof.proofs.contracts import BACKENDS, Contract
 from oilproof.proofs.contracts.claims import claims
 from oilproof.proofs.report import PROVED, UNKNOWN, Gap, Plan, Result, Task
 
 NAME = "binary"
+
+_PREFIXES = tuple(f"oilproof_{backend}_" for backend in BACKENDS)
 
 # Kernels of one group need the same lemmas. Any other kernel evaluates a map.
 _GROUPS = {
@@ -41,8 +43,10 @@ Claim = list[Contract]
 
 def plan(contracts: Sequence[Contract], library: Path) -> Plan:
     image = Image(library)
-    if not any(c.symbol in image.symbols for c in contracts):
+    if not any(name.startswith(_PREFIXES) for name in image.symbols):
         raise BadInput(f"{files.printable(library)} has none of the kernels of oilproof")
+    if loaded.possible():
+        loaded.check(image)
     listed: dict[str, Claim] = defaultdict(list)
     gaps = []
     for c in contracts:
@@ -65,7 +69,8 @@ def plan(contracts: Sequence[Contract], library: Path) -> Plan:
         for name, share in shares.items()
     ]
     tools = f"oilproof {__version__}, {cryptol.version()}, iced-x86 {version('iced-x86')}"
-    return Plan(tools, tasks, gaps)
+    skipped = [] if loaded.possible() else ["the comparison with the loader, which needs x86-64"]
+    return Plan(tools, tasks, gaps, skipped)
 
 
 def _cost(share: list[Claim]) -> float:

@@ -154,8 +154,11 @@ def _shuffle_pairs(c: Context, a: Row, b: Row) -> Row:
     return joined([(a, b)[k % 2][at : at + 8] for k, at in enumerate(starts)])
 
 
-def _widen(size: int, to: int, c: Context, a: Row) -> Row:
-    return joined([part + [0] * (to - size) for part in groups(a, size)[: c.size // to]])
+def _widen(size: int, to: int, signed: bool, c: Context, a: Row) -> Row:
+    parts = groups(a, size)[: c.size // to]
+    return joined(
+        [p + [c.domain.apply(_SIGN, p[-1]) if signed else 0] * (to - size) for p in parts]
+    )
 
 
 def _shift_all(size: int, sign: int, c: Context, a: Row, count: Row | None = None) -> Row:
@@ -289,8 +292,9 @@ _BOTH: dict[str, Model] = {
     **{f"pinsr{suffix}": model(partial(_insert, size), 2) for suffix, size in _SIZES.items()},
     **{f"pextr{suffix}": model(partial(_extract, size), 1) for suffix, size in _SIZES.items()},
     **{
-        f"pmovzx{a}{b}": model(partial(_widen, _SIZES[a], _SIZES[b]), 1)
-        for a, b in ("bw", "bd", "bq", "wd", "dq")
+        f"pmov{kind}x{a}{b}": model(partial(_widen, _SIZES[a], _SIZES[b], kind == "s"), 1)
+        for kind in "zs"
+        for a, b in ("bw", "bd", "bq", "wd", "wq", "dq")
     },
     **{
         f"{name}{suffix}": _shift_model(_SIZES[suffix], sign)

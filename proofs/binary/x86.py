@@ -1,16 +1,35 @@
-"""The machine with every model of this folder."""
+"""The machine with every model of this folder, and the instructions that a back end may use."""
 
 from collections.abc import Mapping
+
+from iced_x86 import CpuidFeature
 
 from oilproof.proofs.binary import control, scalar, vector
 from oilproof.proofs.binary.image import Image
 from oilproof.proofs.binary.libc import IMPORTS
 from oilproof.proofs.binary.machine import Machine, Model
-from oilproof.proofs.binary.values import Domain
+from oilproof.proofs.binary.values import Domain, Stop
 
 MODELS = {**scalar.MODELS, **control.MODELS, **vector.MODELS}
+
+_FEATURES = {v: name for name, v in vars(CpuidFeature).items() if isinstance(v, int)}
+
+# What every CPU has on which the library chooses a back end. Without CET, `endbr64` does nothing.
+_AVX2 = {
+    *("INTEL8086", "INTEL186", "INTEL386", "X64", "CMOV", "MULTIBYTENOP", "CET_IBT"),
+    *("SSE", "SSE2", "SSE3", "SSSE3", "SSE4_1", "SSE4_2", "AVX", "AVX2"),
+}
+_ALLOWED = {"avx2": _AVX2, "gfni": _AVX2 | {"GFNI"}}
 
 
 def machine(image: Image, domain: Domain, more: Mapping[str, Model] | None = None) -> Machine:
     """`more` adds or replaces models, for a domain that can follow other instructions."""
     return Machine(image, domain, {**MODELS, **(more or {})}, IMPORTS)
+
+
+def check_features(machine: Machine, backend: str) -> None:
+    """The last call must not have used an instruction that faults on some CPU of its back end."""
+    for feature, address in machine.features().items():
+        if (name := _FEATURES[feature]) not in _ALLOWED[backend]:
+            place = machine.image.describe(address)
+            raise Stop(f"an instruction of {name}, which {backend} may not assume, in {place}")

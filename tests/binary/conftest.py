@@ -51,12 +51,14 @@ def no_search(monkeypatch):
 
 @pytest.fixture
 def assemble(tmp_path):
-    """A library from assembly in Intel's syntax."""
+    """A library from assembly in Intel's syntax. `link` has the options of the linker."""
 
-    def run(text):
-        source, target = tmp_path / "code.s", tmp_path / "code.so"
+    def run(text, link="-Bsymbolic", name="code"):
+        source, target = tmp_path / f"{name}.s", tmp_path / f"{name}.so"
         source.write_text(f'.intel_syntax noprefix\n{text}\n.section .note.GNU-stack,""\n')
-        subprocess.run(["gcc", "-shared", "-Wl,-Bsymbolic", source, "-o", target], check=True)
+        subprocess.run(
+            ["gcc", "-shared", source, f"-Wl,{link}", "-o", target], check=True, cwd=tmp_path
+        )
         return target
 
     return run

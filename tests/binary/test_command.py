@@ -1,14 +1,26 @@
 """`oilproof prove`, as a user runs it."""
 
 import json
+import os
+import shutil
+import signal
 import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 
+from oilproof import tools
 from oilproof.proofs import runner
+from oilproof.proofs.binary import loaded
 from oilproof.proofs.binary.image import Image
 from oilproof.proofs.contracts import contracts
+from oilproof.proofs.saw import prover as saw_prover
+
+ONE = ("--kernel", "add", "--backend", "avx2", "--jobs", 1)
 
 
 def test_every_vector_contract_is_proved_and_the_rest_are_listed(cli, library, tmp_path):
@@ -57,7 +69,7 @@ def test_two_jobs_give_a_whole_report(cli):
     [
         (lambda data: b"", "not an intact ELF"),
         (lambda data: b"text\r\n", "not an intact ELF"),
-        (lambda data: data[: len(data) // 2], "not an intact ELF"),
+        (lambda data: data[:100_000], "not an intact ELF"),
         (lambda data: data[:18] + b"\xb7" + data[19:], "for x86-64"),
     ],
 )
@@ -66,10 +78,102 @@ def test_a_file_that_is_no_library_is_refused(cli, library, tmp_path, damage, ca
     assert cli("prove", "toy-uov", "--library", path).refused("damaged.so", cause)
 
 
-def test_a_stripped_or_foreign_library_is_refused(cli, library, assemble, tmp_path):
+def test_a_stripped_library_is_proved_and_a_foreign_one_refused(cli, library, assemble, tmp_path):
     subprocess.run(["strip", library, "-o", tmp_path / "stripped.so"], check=True)
-    assert cli("prove", "toy-uov", "--library", tmp_path / "stripped.so").refused("stripped")
+    assert cli("prove", "toy-uov", *ONE, "--library", tmp_path / "stripped.so").status == 0
     assert cli("prove", "toy-uov", "--library", assemble("ret")).refused("none of the kernels")
+
+
+def test_kernels_and_back_ends_are_chosen_and_the_rest_counted(cli):
+    line = ("prove", "toy-uov", "--kernel", "ADD", "--kernel", "spread", "--backend", "gfni")
+    report, listed = json.loads(cli(*line, "--json").out), contracts(["toy-uov"])
+    chosen = [c for c in listed if c.backend == "gfni" and c.kernel in ("add", "spread")]
+    assert sorted(r["kernel"] for r in report["results"]) == sorted(c.kernel for c in chosen)
+    assert report["holds"] and {r["backend"] for r in report["results"]} == {"gfni"}
+    assert cli(*line).out.splitlines()[-1] == (
+        f"proved for all inputs: {len(chosen)} contracts; "
+        f"left out: {len(listed) - len(chosen)} of other kernels or back ends"
+    )
+
+
+@pytest.mark.parametrize(
+    "arguments, cause",
+    [
+        (["toy-uov", "--shard", "4/4"], "in other shards"),
+        (["toy-uov", "--backend", "portable"], "not covered"),
+        (["toy-uov", "--kernel", "derive_layers"], "nothing of toy-uov"),
+        (["toy-uov", "toy-circulant", *ONE], "nothing of toy-circulant"),
+        (["--kernel", "gf31_sign", "--backend", "gfni"], "nothing was proved"),
+    ],
+)
+def test_a_run_that_proves_nothing_of_a_set_does_not_hold(cli, arguments, cause, tmp_path):
+    outcome = cli("prove", *arguments, "--json", "--junit", tmp_path / "out.xml")
+    assert outcome.refused(cause) and json.loads(outcome.out)["holds"] is False
+    assert ElementTree.parse(tmp_path / "out.xml").find(".//error") is not None
+
+
+def test_a_set_that_saw_does_not_cover_does_not_hold(cli, monkeypatch):
+    monkeypatch.setattr(saw_prover, "version", lambda: "a SAW that never runs")
+    assert cli("prove", "uov-r3-V-classic", "--prover", "saw").refused("nothing of uov-r3-V")
+
+
+def test_a_check_that_cannot_be_made_is_named(cli, monkeypatch):
+    monkeypatch.setattr(loaded, "possible", lambda: False)
+    assert "load" in cli("prove", "toy-uov", *ONE).out.rpartition("left out:")[2]
+
+
+def test_a_library_older_than_its_sources_is_refused(cli, library, tmp_path, monkeypatch):
+    root = tools.checkout()
+    for name in ("impl", "spec", "src"):
+        shutil.copytree(root / name, tmp_path / name, symlinks=True)
+    monkeypatch.setattr(tools, "directory", lambda folder=tools.directory(): folder)
+    monkeypatch.setattr(tools, "checkout", lambda: tmp_path)
+    assert cli("prove", "toy-uov", *ONE).status == 0
+    source = tmp_path / "impl" / "kernels" / "solve.c"
+    dates = source.stat().st_atime_ns, source.stat().st_mtime_ns
+    source.write_text(source.read_text().replace("end - top", "end - top - 1"))
+    os.utime(source, ns=dates)
+    assert cli("prove", "toy-uov", *ONE).refused("stale", "make library")
+    assert cli("prove", "toy-uov", *ONE, "--library", library).refused("stale")
+
+
+def running_with(marker):
+    """The names of the processes whose environment holds this text."""
+    found = []
+    for process in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            if marker.encode() in (process / "environ").read_bytes():
+                found.append((process / "comm").read_text().strip())
+    return found
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 120
+    while not (holds := condition()) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    return holds
+
+
+@pytest.mark.parametrize(
+    "ending, status, jobs",
+    [("SIGINT", 130, 2), ("SIGTERM", 143, 2), ("SIGKILL", -9, 2), ("SIGTERM", 143, 1)],
+)
+def test_a_run_that_is_stopped_leaves_no_process_and_no_file(ending, status, jobs, tmp_path):
+    line = ["prove", "uov-r3-III-classic", "--jobs", str(jobs), "--junit", "out.xml"]
+    run = subprocess.Popen(
+        [sys.executable, "-m", "oilproof", *line],
+        cwd=tmp_path,
+        env=os.environ | {"TMPDIR": str(tmp_path)},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    assert eventually(lambda: running_with(str(tmp_path)).count("cryptol") > 1)
+    os.killpg(run.pid, signal.Signals[ending])
+    said = run.communicate(timeout=120)[0]
+    assert run.returncode == status and b"Traceback" not in said
+    assert eventually(lambda: not running_with(str(tmp_path)) and not os.listdir(tmp_path))
 
 
 @pytest.mark.parametrize(
@@ -79,6 +183,8 @@ def test_a_stripped_or_foreign_library_is_refused(cli, library, assemble, tmp_pa
         (["toy-uov", "--shard", "3/2"], "I/N"),
         (["toy-uov", "--shard", "half"], "I/N"),
         (["toy-uov", "--prover", "z3"], "unknown prover"),
+        (["toy-uov", "--kernel", "elimnate"], "eliminate"),
+        (["toy-uov", "--backend", "neon"], "unknown back end"),
         (["toy-uov", "--library", "absent.so"], "absent.so"),
     ],
 )

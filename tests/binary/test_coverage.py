@@ -4,6 +4,7 @@ tests/equivalence/test_calls.py shows that the sizes in the contracts are those 
 """
 
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -91,8 +92,11 @@ def unproved(names, library):
     return [(r.scheme, r.backend, r.kernel, r.detail) for r in results if r.status != "proved"]
 
 
-def test_a_build_by_clang_is_proved(build):
-    assert unproved(["toy-uov"], build(CC="clang")) == []
+def test_a_build_by_clang_with_packed_relocations_is_proved(build):
+    library = build(CC="clang-19", LDFLAGS="-Wl,-z,pack-relative-relocs")
+    with library.open("rb") as stream:
+        assert ELFFile(stream).get_section_by_name(".relr.dyn")
+    assert unproved(["toy-uov"], library) == []
 
 
 @pytest.mark.sweep
@@ -101,9 +105,13 @@ def test_a_build_by_clang_is_proved(build):
     [
         ("clang", "-O2", ["uov-r2-Ip-classic", "rainbow-I-classic"]),
         ("clang", "-O3", []),
+        ("clang-19", "-O2", ["uov-r2-Ip-classic"]),
+        ("gcc-14", "-O2", ["uov-r2-Ip-classic"]),
         ("gcc", "-O3 -D_FORTIFY_SOURCE=2 -fstack-protector-strong -fcf-protection", []),
         ("gcc", "-O1 -fstack-clash-protection -fno-plt", []),
     ],
 )
 def test_other_builds_are_proved(compiler, flags, real, build):
+    if not shutil.which(compiler):
+        pytest.skip(f"{compiler} is not installed")
     assert unproved(TOYS + real, build(CC=compiler, CFLAGS=flags)) == []

@@ -7,6 +7,7 @@ import ctypes
 import mmap
 import re
 import subprocess
+from functools import cache
 from pathlib import Path
 from random import Random
 
@@ -156,15 +157,15 @@ def disguised(rng, store, state, known):
 
 
 def modelled(machine, code, cells, flags):
-    """The cells and flags after one instruction."""
+    """The cells and flags after some instructions."""
     memory = machine.memory
     region = Region("state", memory.base(0), np.array(cells), alignment=32)
     machine.registers[RSP], machine.registers[RDI] = memory.reset([region]), region.base
     machine.vectors[:4] = [pack(cells[k : k + 32]) for k in range(0, MEMORY, 32)]
     machine.registers[:4] = [memory.join(tuple(cells[k : k + 8])) for k in range(GENERAL, FLAGS, 8)]
     machine.flags = flags
-    instruction = iced.Decoder(64, code).decode()
-    machine.models[MNEMONICS[instruction.mnemonic]](machine, instruction)()
+    for instruction in iced.Decoder(64, code):
+        machine.models[MNEMONICS[instruction.mnemonic]](machine, instruction)()
     general = [cell for register in machine.registers[:4] for cell in memory.split(register, 8)]
     vectors = unpack(b"".join(machine.vectors[:4]))
     return vectors + region.cells[MEMORY:GENERAL].tolist() + general, machine.flags
@@ -175,32 +176,64 @@ def machine(cpu):
     return x86.machine(cpu.image, Store())
 
 
+@cache
+def forms(name):
+    plain = (iced.EncodingKind.LEGACY, iced.EncodingKind.VEX)
+    return [i for i in CODES if MNEMONICS[i.mnemonic] == name and i.mode64 and i.encoding in plain]
+
+
+def start(rng, machine, symbolic):
+    """A state, its flags, its cells and the values of their atoms."""
+    state = b"".join(some_bytes(rng, size) for size in [32] * 5 + [8] * 4)
+    flags, known = tuple(rng.random() < 0.5 for _ in FLAG_BITS), {}
+    cells = disguised(rng, machine.domain, state, known) if symbolic else list(state)
+    return state, flags, cells, known
+
+
+def agrees(code, begin, cpu, machine, value):
+    """False if the model refuses, which is sound. It asserts that no model is wrong."""
+    state, flags, cells, known = begin
+    try:
+        after, flags_after = modelled(machine, code, cells, flags)
+    except Stop:
+        return False
+    word = sum(flag << bit for flag, bit in zip(flags, FLAG_BITS, strict=True))
+    real = cpu(code, state + word.to_bytes(8, "little"))
+    text = f"{'; '.join(map(str, iced.Decoder(64, code)))} on {state.hex()}"
+    assert bytes(value(machine.domain, cell, known) for cell in after) == real[:FLAGS], text
+    word = int.from_bytes(real[FLAGS:], "little")
+    for flag, bit in zip(flags_after, FLAG_BITS, strict=True):
+        assert flag in (None, word >> bit & 1), text
+    return True
+
+
 def compare(name, trials, cpu, machine, value):
     if "gf2p8" in name and not HAS_GFNI:
         pytest.skip("this CPU has no GFNI: test_gfni_against_simde stands in")
     rng, agreed = Random(name), 0
-    plain = (iced.EncodingKind.LEGACY, iced.EncodingKind.VEX)
-    forms = [i for i in CODES if MNEMONICS[i.mnemonic] == name and i.mode64 and i.encoding in plain]
-    for info in forms:
+    for info in forms(name):
         for trial in range(trials):
             if not (code := encoding(rng, info)):
                 break
-            state = b"".join(some_bytes(rng, size) for size in [32] * 5 + [8] * 4)
-            flags, known = tuple(rng.random() < 0.5 for _ in FLAG_BITS), {}
-            cells = disguised(rng, machine.domain, state, known) if trial % 2 else list(state)
-            try:
-                after, flags_after = modelled(machine, code, cells, flags)
-            except Stop:
-                continue  # To refuse is sound.
-            word = sum(flag << bit for flag, bit in zip(flags, FLAG_BITS, strict=True))
-            real = cpu(code, state + word.to_bytes(8, "little"))
-            text = f"{iced.Decoder(64, code).decode()} on {state.hex()}"
-            assert bytes(value(machine.domain, cell, known) for cell in after) == real[:FLAGS], text
-            word = int.from_bytes(real[FLAGS:], "little")
-            for flag, bit in zip(flags_after, FLAG_BITS, strict=True):
-                assert flag in (None, word >> bit & 1), text
-            agreed += 1
+            agreed += agrees(code, start(rng, machine, trial % 2), cpu, machine, value)
     assert agreed
+
+
+@pytest.mark.parametrize("programs", [20, pytest.param(1500, marks=pytest.mark.sweep)])
+def test_random_programs_agree_with_the_cpu(programs, cpu, value):
+    """Here flags and half-written registers pass from one instruction to the next."""
+    names = [name for name in TESTED if HAS_GFNI or "gf2p8" not in name]
+    integer = [name for name in names if name in scalar.MODELS] + ["neg", "sbb", "setb"] * 3
+    lengths = 0
+    for seed in range(programs):
+        rng, machine = Random(seed), x86.machine(cpu.image, Store())
+        begin, program = start(rng, machine, True), b""
+        for _ in range(16):
+            name = rng.choice(rng.choice((integer, names)) if seed % 2 else integer)
+            code = encoding(rng, rng.choice(forms(name)))
+            if code and agrees(program + code, begin, cpu, machine, value):
+                program, lengths = program + code, lengths + 1
+    assert lengths > 6 * programs
 
 
 @pytest.mark.parametrize("name", TESTED)

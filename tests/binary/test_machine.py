@@ -21,6 +21,17 @@ SAFE = {
     "libc": f"""push rbx; sub rsp, 16; mov rbx, rsi; mov rdi, rsp; mov rsi, rdx; mov edx, 16
         call memcpy@PLT; mov rsi, rbx; {FROM_STACK}; add rsp, 16; pop rbx""",
     "canary": f"mov rax, fs:[0x28]; push rax; {SUM}; pop rax; sub rax, fs:[0x28]; je 1f; ud2; 1:",
+    "tests for NULL": f"test rsi, rsi; jz 1f; cmp rdx, 0; jbe 1f; {SUM}; 1:",
+    "flips known low bits twice": f"mov rax, rsi; and rax, -8; xor rsi, 7; xor rsi, 7; {SUM}",
+    "prefetch past the end": f"prefetcht0 [rdx + 4096]; {SUM}",
+    "rounds its target down": """mov rax, rsi; and rax, -8; sub rax, rsi; add rax, 8
+        xor ecx, ecx; 1: mov r8b, [rdx + rcx]; xor [rsi + rcx], r8b; inc rcx; cmp rcx, rax; jb 1b
+        2: mov r8b, [rdx + rcx]; xor [rsi + rcx], r8b; inc rcx; cmp rcx, 16; jb 2b""",
+    "an import through a register": f"""push rbx; sub rsp, 16; mov rbx, rsi; mov rdi, rsp
+        mov rsi, rdx; mov edx, 16; mov rax, [rip + memcpy@GOTPCREL]; call rax
+        mov rsi, rbx; {FROM_STACK}; add rsp, 16; pop rbx""",
+    "a mask from the carry": f"""mov cl, [rdx]; neg cl; sbb eax, eax; and al, [rdx]
+        xor al, [rdx]; xor [rsi], al; {SUM}""",
 }
 
 FAULTY = {

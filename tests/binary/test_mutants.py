@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -149,6 +150,19 @@ CRYPTOL_MUTANTS = {
         "bytewise (\\s b -> gf256 s b ^ 1)",
         COMBINE,
     ),
+    "scale is wrong on long rows only": (
+        "Fields.cry",
+        "(row # zero)])",
+        "(row # zero)]) ^ (if `w > (24 : Integer) then row >> 1 else zero)",
+        COMBINE,
+    ),
+    "mul and scale swap the nibbles of the scalar": (
+        "Kernels.cry",
+        r"(field_mul|field_scale) s ",
+        r"\1 (drop`{4} s # take`{4} s) ",
+        # `combine` alone still holds: it is given the multipliers of the swapped scalars.
+        avx2("prepare", 3),
+    ),
 }
 
 
@@ -157,8 +171,9 @@ def test_a_mutant_of_the_cryptol_is_not_proved(name, library, no_search, tmp_pat
     file, old, new, claim = CRYPTOL_MUTANTS[name]
     folder = shutil.copytree(FOLDER, tmp_path / "cryptol")
     text = (folder / file).read_text()
-    assert old in text
-    (folder / file).write_text(text.replace(old, new))
+    changed = re.sub(old, new, text) if "\\1" in new else text.replace(old, new)
+    assert changed != text
+    (folder / file).write_text(changed)
     try:
         detail = Prover(Image(library), specification("gf256", folder)).prove(claim).detail
     except Stop as stop:

@@ -271,6 +271,7 @@ def test_the_bound_on_a_sum_is_exact(library, monkeypatch, count, status):
     ("file", "old", "new", "reason"),
     [
         ("Field31.cry", "% 31)", "% 29)", "multiply_add is not"),
+        ("GF31.cry", "lane a s b", "lane b s a", "multiply_add is not"),
         pytest.param("circulant/Ring.cry", "(29 : [5])", "(27 : [5])", WRONG, marks=SWEEP),
     ],
 )

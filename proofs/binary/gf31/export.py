@@ -1,8 +1,8 @@
 """The specification side of a proof over GF(31): terms that Cryptol writes out, and their values.
 
-All arithmetic of the Cryptol goes through `multiply_add`. In the exported term a marker stands for
-it: the top of the square of out # s # row. At each width that occurs, Cryptol proves that the real
-function is `_MEANING`, which `by_residues` computes.
+All arithmetic of the Cryptol goes through `field_multiply_add`. In the exported term a marker
+stands for it: the top of the square of out # s # row. At each width that occurs, Cryptol proves
+that the real function is `_MEANING`, which `by_residues` computes.
 """
 
 import atexit
@@ -110,7 +110,7 @@ class Specification:
         return graph
 
     def _check_meaning(self, width: int) -> None:
-        claim = f"\\out s row -> multiply_add`{{{width}}} out s row == {_MEANING}"
+        claim = f"\\out s row -> field_multiply_add`{{{width}}} out s row == {_MEANING}"
         if self._real.ask(f":prove {claim}") != "Q.E.D.":
             raise Stop("Cryptol's multiply_add is not out + s * row modulo 31")
 
