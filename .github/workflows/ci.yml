@@ -20,7 +20,7 @@ jobs:
     container: python:3.11-bookworm
     timeout-minutes: 90
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
@@ -37,31 +37,32 @@ jobs:
       matrix:
         shard: [1, 2, 3, 4]
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - run: make setup
       - run: .venv/bin/oilproof prove --shard ${{ matrix.shard }}/4 --junit binary.xml
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: binary-proofs-${{ matrix.shard }}
           path: binary.xml
 
+  # Only sets whose proofs are known to fit in a standard runner's memory. `make saw` has them all.
   saw:
-    name: saw ${{ matrix.shard }}/4
+    name: saw ${{ matrix.set }}
     runs-on: ubuntu-24.04
     container: python:3.11-bookworm
-    timeout-minutes: 360
+    timeout-minutes: 180
     strategy:
       fail-fast: false
       matrix:
-        shard: [1, 2, 3, 4]
+        set: [uov-slk-I, rainbow-I-classic]
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - run: make saw-install
       - run: make setup-saw
       # One job at a time: two can need more memory than a runner has.
-      - run: .venv/bin/oilproof prove --prover saw --jobs 1 --shard ${{ matrix.shard }}/4
+      - run: .venv/bin/oilproof prove --prover saw --jobs 1 ${{ matrix.set }}

@@ -111,6 +111,8 @@ def main(arguments: list[str] | None = None) -> int:
     except (OilproofError, OSError) as error:
         print(f"oilproof: {files.printable(error)}", file=sys.stderr)
         return 2
+    except KeyboardInterrupt:
+        return 130
     return 0
 
 

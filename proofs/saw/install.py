@@ -3,23 +3,18 @@
 import platform
 import shutil
 import subprocess
-import tarfile
 import tempfile
 from pathlib import Path
 
 from oilproof import files, tools
+from oilproof.cryptol import release
 from oilproof.errors import MissingTool
 
-RELEASE_URL = (
-    "https://github.com/GaloisInc/saw-script/releases/download/v1.5/"
-    "saw-1.5-ubuntu-22.04-X64-with-solvers.tar.gz"
-)
-RELEASE_SHA256 = "93d428f777742170517bb3fec14db42e316333e2dd1dfe99d92d0dc9b9a1ff81"
-
-# Relative to itself, so that the tools folder can move. The release's solvers serve SAW alone.
+# Relative to itself, so that the tools folder can move. The release's solvers serve SAW alone,
+# and come last: the proofs are made with the z3 that the session puts first.
 _LAUNCHER = """#!/bin/sh
 bin="$(dirname "$(readlink -f "$0")")/../saw/bin"
-PATH="$bin:$PATH" exec "$bin/saw" "$@"
+PATH="$PATH:$bin" exec "$bin/saw" "$@"
 """
 
 
@@ -39,8 +34,8 @@ def version(saw: Path | None = None) -> str:
     return f"SAW {files.printable(said[0], 40)}"
 
 
-def install(url: str = RELEASE_URL, sha256: str = RELEASE_SHA256) -> Path:
-    """The SAW on the path, or else the release, if it has this digest and starts."""
+def install() -> Path:
+    """The SAW on the path, or else the release, if it has the pinned digest and starts."""
     with tools.locked("saw") as folder:
         if found := tools.find("saw"):
             return found
@@ -48,7 +43,9 @@ def install(url: str = RELEASE_URL, sha256: str = RELEASE_SHA256) -> Path:
             raise MissingTool("the pinned SAW is for Linux on x86-64: put another on PATH")
         tools.notice(f"installing SAW in {folder}")
         with tempfile.TemporaryDirectory(dir=folder) as work:
-            root = _unpack(tools.download(url, sha256, Path(work, "release.tar.gz")))
+            root = Path(work, "saw")
+            root.mkdir()
+            release.unpack(Path(work), root)
             version(root / "bin" / "saw")
             shutil.rmtree(folder / "saw", ignore_errors=True)
             root.rename(folder / "saw")
@@ -57,15 +54,3 @@ def install(url: str = RELEASE_URL, sha256: str = RELEASE_SHA256) -> Path:
             draft.chmod(0o755)
             (folder / "bin").mkdir(exist_ok=True)
             return draft.replace(folder / "bin" / "saw")
-
-
-def _unpack(archive: Path) -> Path:
-    """The one folder in the archive."""
-    unpacked = archive.with_name("unpacked")
-    try:
-        with tarfile.open(archive) as release:
-            release.extractall(unpacked, filter="data")
-        (root,) = unpacked.iterdir()
-    except (OSError, ValueError, tarfile.TarError) as error:
-        raise MissingTool(f"cannot unpack SAW's release: {files.printable(error, 300)}") from error
-    return root

@@ -3,7 +3,6 @@
 import math
 import os
 import sys
-import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
@@ -11,6 +10,7 @@ from pathlib import Path
 
 from oilproof import tools
 from oilproof.errors import BadInput
+from oilproof.lifeline import Lifeline
 from oilproof.parameters import find
 from oilproof.proofs.contracts import Contract
 from oilproof.proofs.report import Gap, Plan, Result, Task
@@ -59,8 +59,8 @@ def prove(
 ) -> list[Result]:
     """Proves contracts of one back end and field. `listener` hears of each as it ends."""
     results: list[Result] = []
-    with tempfile.TemporaryDirectory(prefix="oilproof-saw-") as folder:
-        script = script_for(contracts[0].backend, contracts[0].field, Path(folder), sources)
+    with Lifeline("oilproof-saw-") as lifeline:
+        script = script_for(contracts[0].backend, contracts[0].field, lifeline.folder, sources)
         goals = {each.name: script.claim(each) for each in contracts}
         waiting, seconds = list(contracts), 0.0
 

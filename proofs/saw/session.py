@@ -8,17 +8,17 @@ SAW keeps every term that it has made, so a goal is out of memory only if it is 
 import os
 import re
 import select
-import signal
 import subprocess
 import sysconfig
 from collections import deque
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from oilproof import tools
 from oilproof.errors import OilproofError
+from oilproof.lifeline import Lifeline
 from oilproof.proofs.report import PROVED, REFUTED, UNKNOWN
 from oilproof.proofs.saw.install import program
 from oilproof.proofs.saw.script import BEGUN, ENDED, SCRIPT, Script
@@ -98,22 +98,19 @@ def _environment() -> dict[str, str]:
     return environment
 
 
-def _attempt(folder: Path, limit: float) -> Iterator[tuple[str, Verdict]]:
+def _attempt(folder: Path, limit: float) -> Generator[tuple[str, Verdict], None, None]:
     """The verdict on each step of the folder's script, up to the first that fails."""
     environment = _environment()
-    process = subprocess.Popen(
-        [program(), "--no-color", SCRIPT],
-        cwd=folder,
-        env=environment,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        process_group=0,
-    )
     current, canaries, started, used, looked = "", 0, 0.0, 0.0, 0.0
     said: deque[str] = deque(maxlen=5000)
     begun = full = False
-    try:
+    with Lifeline("oilproof-saw-") as lifeline:
+        process = lifeline.start(
+            [program(), "--no-color", SCRIPT],
+            cwd=folder,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+        )
         for line in _lines(process):
             if line is None:
                 if (now := os.times().elapsed) > looked + 1:
@@ -140,10 +137,6 @@ def _attempt(folder: Path, limit: float) -> Iterator[tuple[str, Verdict]]:
                 used = max(used, _usage(process.pid)[0])
                 yield current, Verdict(PROVED, used - started)
                 current, started = "", used
-    finally:
-        with suppress(ProcessLookupError):
-            os.killpg(process.pid, signal.SIGKILL)
-        process.communicate()
     cause = " ".join(filter(None, said))
     if full:
         cause = f"SAW did not finish in {MEMORY_LIMIT >> 20} MB of memory"
@@ -168,17 +161,18 @@ def run(
             goal.closure(steps)
         script.write(list(steps.values()))
         before = len(waiting)
-        for name, verdict in _attempt(script.folder, limit):
-            if verdict.out_of_memory and len(waiting) < before:
-                break
-            step = steps[name]
-            heard(step, verdict)
-            waiting = [goal for goal in waiting if goal.name != name]
-            if verdict.status == PROVED:
-                continue
-            for goal in [goal for goal in waiting if name in goal.closure()]:
-                status = verdict.status if goal.title == step.title else UNKNOWN
-                heard(goal, Verdict(status, 0, f"it needs {step.title}: {verdict.detail}"))
-                waiting.remove(goal)
+        with closing(_attempt(script.folder, limit)) as verdicts:
+            for name, verdict in verdicts:
+                if verdict.out_of_memory and len(waiting) < before:
+                    break
+                step = steps[name]
+                heard(step, verdict)
+                waiting = [goal for goal in waiting if goal.name != name]
+                if verdict.status == PROVED:
+                    continue
+                for goal in [goal for goal in waiting if name in goal.closure()]:
+                    status = verdict.status if goal.title == step.title else UNKNOWN
+                    heard(goal, Verdict(status, 0, f"it needs {step.title}: {verdict.detail}"))
+                    waiting.remove(goal)
         if len(waiting) == before:
             raise SawError("SAW stopped between two proofs")

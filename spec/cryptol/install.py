@@ -1,7 +1,7 @@
 """Finding Cryptol, and installing a pinned one in the tools folder when the machine has none.
 
-On Debian it is Debian 11's package, from the mirror that the machine's apt already uses. Elsewhere
-it is the makers' release. Neither needs root or changes the system.
+It is Debian 11's package, as long as the mirror that the machine's apt already uses has that.
+Otherwise it comes from the makers' release. Neither needs root or changes the system.
 """
 
 import hashlib
@@ -9,11 +9,11 @@ import os
 import platform
 import shlex
 import shutil
-import subprocess
 import tempfile
 from pathlib import Path
 
-from oilproof import files, tools
+from oilproof import tools
+from oilproof.cryptol import release
 from oilproof.errors import MissingTool
 
 DEBIAN_SUITE = "bullseye"
@@ -21,11 +21,6 @@ DEBIAN_PACKAGES = {
     "cryptol=2.8.0-1+b2": "91bb23afc8ef9b94bf02a6fd1e18d974c854f073bc47f53ac49d4be7aba348d3",
     "libffi7=3.3-6": "30ca89bfddae5fa6e0a2a044f22b6e50cd17c4bc6bc850c579819aeab7101f0f",
 }
-RELEASE_URL = (
-    "https://github.com/GaloisInc/cryptol/releases/download/3.6.0/"
-    "cryptol-3.6.0-ubuntu-24.04-X64-with-solvers.tar.gz"
-)
-RELEASE_SHA256 = "621860aa1dedc037e8fc8355bef3edf023e41e78efb7177146126f5a87309962"
 
 # Relative to itself, so that the tools folder can move.
 _LAUNCHER = """#!/bin/sh
@@ -51,21 +46,28 @@ def _install(folder: Path) -> Path:
     causes = []
     for unpack in (_unpack_debian, _unpack_release):
         with tempfile.TemporaryDirectory(dir=folder) as work:
-            root = Path(work, "root")
+            root = Path(work, "cryptol")
             root.mkdir()
             try:
-                inside = unpack(Path(work), root)
+                draft = _launcher(Path(work), unpack(Path(work), root))
+                release.run([str(draft), "--version"], root)
             except MissingTool as error:
                 causes.append(str(error))
                 continue
             shutil.rmtree(folder / "cryptol", ignore_errors=True)
             root.rename(folder / "cryptol")
-            draft = Path(work, "launcher")
-            draft.write_text(_LAUNCHER.format(program=shlex.quote(inside)))
-            draft.chmod(0o755)
             (folder / "bin").mkdir(exist_ok=True)
             return draft.replace(folder / "bin" / "cryptol")
     raise MissingTool(f"cannot install Cryptol, so put one on PATH: {'; '.join(causes)}")
+
+
+def _launcher(work: Path, inside: str) -> Path:
+    """It lies in `work` as it will in the tools folder, so it can be tried there."""
+    draft = work / "bin" / "cryptol"
+    draft.parent.mkdir()
+    draft.write_text(_LAUNCHER.format(program=shlex.quote(inside)))
+    draft.chmod(0o755)
+    return draft
 
 
 def _unpack_debian(work: Path, root: Path) -> str:
@@ -87,13 +89,13 @@ def _unpack_debian(work: Path, root: Path) -> str:
     (work / "apt.conf").write_text("".join(f"#clear APT::Update::{hook};\n" for hook in hooks))
     apt = ["apt-get", "-qq", "-c", str(work / "apt.conf")]
     apt += [f"-o{name}={value}" for name, value in settings.items()]
-    _run([*apt, "update"], work)
-    _run([*apt, "download", *DEBIAN_PACKAGES], work)
+    release.run([*apt, "update"], work)
+    release.run([*apt, "download", *DEBIAN_PACKAGES], work)
     for package, pinned in DEBIAN_PACKAGES.items():
         (archive,) = work.glob(f"{package.partition('=')[0]}_*.deb")
         if hashlib.sha256(archive.read_bytes()).hexdigest() != pinned:
             raise MissingTool(f"Debian's {package} does not have the pinned sha256")
-        _run(["dpkg-deb", "--extract", str(archive), str(root)], work)
+        release.run(["dpkg-deb", "--extract", str(archive), str(root)], work)
     return "usr/bin/cryptol"
 
 
@@ -106,7 +108,7 @@ def _debian_mirror() -> str:
     if system.get("ID") != "debian":
         raise MissingTool("this system is not Debian")
     listing = ["apt-get", "indextargets", "--no-release-info", "--format", "$(RELEASE) $(REPO_URI)"]
-    for line in _run(listing, Path("/")).splitlines():
+    for line in release.run(listing, Path("/")).splitlines():
         suite, _, address = line.partition(" ")
         if suite in (system.get("VERSION_CODENAME"), "stable", "oldstable", "testing"):
             return address
@@ -114,18 +116,5 @@ def _debian_mirror() -> str:
 
 
 def _unpack_release(work: Path, root: Path) -> str:
-    archive = tools.download(RELEASE_URL, RELEASE_SHA256, work / "release.tar.gz")
-    _run(["tar", "--extract", "--strip-components=1", "--file", str(archive)], root)
-    _run([str(root / "bin" / "cryptol"), "--version"], root)
+    release.unpack(work, root, "*/bin/cryptol")
     return "bin/cryptol"
-
-
-def _run(command: list[str], folder: Path) -> str:
-    try:
-        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=600)
-    except (OSError, subprocess.TimeoutExpired) as error:
-        raise MissingTool(f"{command[0]} failed: {error}") from error
-    if done.returncode:
-        cause = done.stderr.strip().rpartition("\n")[2]
-        raise MissingTool(f"{command[0]} failed: {files.printable(cause)}")
-    return done.stdout

@@ -7,9 +7,7 @@ read, and anything but the expected kind of answer is an error.
 import os
 import re
 import select
-import signal
 import subprocess
-import tempfile
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -19,6 +17,7 @@ from typing import Self
 from oilproof import files, tools
 from oilproof.cryptol.install import program
 from oilproof.errors import MissingTool, OilproofError
+from oilproof.lifeline import Lifeline
 
 FOLDER = Path(__file__).parent
 
@@ -75,25 +74,23 @@ class Session:
     ) -> None:
         tools.require("z3", "install Debian's z3, or z3-solver with pip")
         command = [str(program()), "--ignore-cryptolrc", "--color=none"]
-        self._work = tempfile.TemporaryDirectory(prefix="oilproof-cryptol-")
-        for name, text in {**(imports or {}), module: source}.items():
-            if text is not None:
-                Path(self._work.name, f"{name}.cry").write_text(text)
+        self._lifeline = Lifeline("oilproof-cryptol-")
+        work = self._lifeline.folder
         # A given text goes before a file of its name. Its own home keeps the user's history out.
-        search = os.pathsep.join((self._work.name, str(folder)))
-        private = {"CRYPTOLPATH": search, "HOME": self._work.name, "LC_ALL": "C.UTF-8"}
+        search = os.pathsep.join((str(work), str(folder)))
+        private = {"CRYPTOLPATH": search, "HOME": str(work), "LC_ALL": "C.UTF-8"}
         # Otherwise it collects all its garbage whenever it has to wait.
         private["GHCRTS"] = "-I0"
-        self._process = subprocess.Popen(
-            command,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            cwd=self._work.name,
-            env={**tools.environment(), **private},
-            start_new_session=True,
-        )
         try:
+            for name, text in {**(imports or {}), module: source}.items():
+                if text is not None:
+                    (work / f"{name}.cry").write_text(text)
+            self._process = self._lifeline.start(
+                command,
+                stdin=subprocess.PIPE,
+                cwd=work,
+                env={**tools.environment(), **private},
+            )
             self.ask("\n".join(f":set {setting}" for setting in _SETTINGS))
             said = self.ask(f":module {module}")
             if not all(line.startswith("Loading ") for line in said.splitlines()):
@@ -148,15 +145,7 @@ class Session:
         return b"".join(self.words(" ".join([f"({function})", *map(literal, arguments)])))
 
     def close(self) -> None:
-        if self._process.returncode is None:
-            # The group holds Cryptol and its solvers, and nothing else.
-            os.killpg(self._process.pid, signal.SIGKILL)
-            self._process.wait()
-        for pipe in (self._process.stdin, self._process.stdout):
-            with suppress(BrokenPipeError):
-                assert pipe
-                pipe.close()
-        self._work.cleanup()
+        self._lifeline.close()
 
     def __enter__(self) -> Self:
         return self

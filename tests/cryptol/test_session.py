@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from oilproof.cryptol import CryptolError, Session, install, literal
+from oilproof.cryptol import CryptolError, Session, install, literal, release
 from oilproof.errors import MissingTool
 
 
@@ -54,30 +54,45 @@ def test_no_answer_ends_the_session():
 
 
 @pytest.fixture
-def release(tmp_path, monkeypatch):
-    """A machine that is not Debian and has no Cryptol, and a stand-in for the makers' archive."""
-    script, archive = b"#!/bin/sh\necho Cryptol stand-in\n", tmp_path / "release.tar.gz"
-    with tarfile.open(archive, "w:gz") as tar:
-        entry = tarfile.TarInfo("cryptol-x/bin/cryptol")
-        entry.size, entry.mode = len(script), 0o755
-        tar.addfile(entry, io.BytesIO(script))
+def offer(tmp_path, monkeypatch):
+    """A Debian without Cryptol, whose mirror no longer has Debian 11. offer(script) makes a
+    stand-in for the makers' archive, with that for its Cryptol."""
     monkeypatch.setenv("OILPROOF_TOOLS", str(tmp_path / "tools"))
     monkeypatch.delenv("OILPROOF_CRYPTOL", raising=False)
     monkeypatch.setattr(install.tools, "find", lambda name: None)
-    monkeypatch.setattr(install.platform, "freedesktop_os_release", lambda: {"ID": "other"})
-    monkeypatch.setattr(install, "RELEASE_URL", archive.as_uri())
-    return hashlib.sha256(archive.read_bytes()).hexdigest()
+    monkeypatch.setattr(install, "_debian_mirror", (tmp_path / "mirror").as_uri)
+
+    def run(script):
+        with tarfile.open(archive := tmp_path / "release.tar.gz", "w:gz") as tar:
+            for name in ("saw", "cryptol"):
+                entry = tarfile.TarInfo(f"saw-x/bin/{name}")
+                entry.size, entry.mode = len(script), 0o755
+                tar.addfile(entry, io.BytesIO(script))
+        monkeypatch.setattr(release, "URL", archive.as_uri())
+        monkeypatch.setattr(release, "SHA256", hashlib.sha256(archive.read_bytes()).hexdigest())
+
+    return run
 
 
-def test_the_release_is_installed_and_can_be_moved(release, monkeypatch, tmp_path):
-    monkeypatch.setattr(install, "RELEASE_SHA256", release)
+def test_the_release_is_installed_and_can_be_moved(offer, tmp_path):
+    offer(b"#!/bin/sh\necho Cryptol stand-in\n")
     assert install.program() == tmp_path / "tools" / "bin" / "cryptol"
+    assert os.listdir(tmp_path / "tools" / "cryptol" / "bin") == ["cryptol"]
     os.rename(tmp_path / "tools", tmp_path / "a new place")
     assert b"stand-in" in subprocess.check_output([tmp_path / "a new place" / "bin" / "cryptol"])
 
 
-def test_a_release_with_another_digest_is_not_installed(release, tmp_path):
-    with pytest.raises(MissingTool, match="not Debian.*not the pinned"):
+def test_a_release_with_another_digest_is_not_installed(offer, monkeypatch, tmp_path):
+    offer(b"#!/bin/sh\n")
+    monkeypatch.setattr(release, "SHA256", "0" * 64)
+    with pytest.raises(MissingTool, match="apt-get failed.*not the pinned"):
+        install.program()
+    assert os.listdir(tmp_path / "tools") == [".cryptol.lock"]
+
+
+def test_a_cryptol_that_does_not_start_is_not_installed(offer, tmp_path):
+    offer(b"#!/bin/sh\necho old libc >&2; exit 1\n")
+    with pytest.raises(MissingTool, match="cryptol failed: old libc"):
         install.program()
     assert os.listdir(tmp_path / "tools") == [".cryptol.lock"]
 

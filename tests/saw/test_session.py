@@ -1,5 +1,6 @@
 """What a session makes of a lack of memory. A program that only prints stands in for SAW."""
 
+import shlex
 import sys
 from types import SimpleNamespace
 
@@ -9,7 +10,6 @@ from oilproof.proofs.saw.steps import Step
 
 # The name of each step ends in the room that it takes, of 10, and nothing is ever freed.
 STAND_IN = f"""\
-#!{sys.executable}
 print("@canary x\\n" * {session.CANARIES}, end="")
 held = 0
 for name in open("{SCRIPT}").read().split():
@@ -23,7 +23,7 @@ for name in open("{SCRIPT}").read().split():
 
 def verdicts(names, folder, monkeypatch):
     program = folder / "saw"
-    program.write_text(STAND_IN)
+    program.write_text(f"#!/bin/sh\nexec {shlex.join([sys.executable, '-c', STAND_IN])}\n")
     program.chmod(0o755)
     monkeypatch.setattr(session, "program", lambda: str(program))
 
