@@ -1,19 +1,20 @@
 """The operations of one parameter set, as cases to time: ours, and a peer's on the same keys."""
 
+import re
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from oilproof.bench.admission import admit_library, admitted_build
 from oilproof.bench.timing import MOST_CALLS, Case, Result, buffer, exported, measure, timer
 from oilproof.drbg import DRBG_SEED_BYTES, Drbg
-from oilproof.equivalence.nist import NistLibrary
-from oilproof.equivalence.peer import Peer
+from oilproof.equivalence.nist import NistLibrary, dynamic_symbols
 from oilproof.errors import BadInput
-from oilproof.native import Native
+from oilproof.native import Native, backends
 from oilproof.native.binding import check, ffi, load
 from oilproof.parameters import Scheme
-from oilproof.vectors.interface import Fault
 
 PEER = "peer"
 SECONDS = 1.0
@@ -49,23 +50,27 @@ class Workload:
     def case(self, operation: str, function: Any, arguments: Any, **more: Any) -> Case:
         return Case(self.scheme.name, self.native.backend, operation, function, arguments, **more)
 
-    def signing(self, operation: str, config: Any, sk: Any) -> Case:
+    def signing(self, operation: str, config: Any, sk: Any, lib: Any = None) -> Case:
         rows = [(config, self.out, text, sk, len(sk), self.random) for text in self.messages]
-        return self.case(operation, self.lib.oilproof_sign, rows)
+        return self.case(operation, (lib or self.lib).oilproof_sign, rows)
 
-    def verifying(self, operation: str, config: Any, pk: Any) -> Case:
+    def verifying(self, operation: str, config: Any, pk: Any, lib: Any = None) -> Case:
         rows = [
             (config, text, item.signature, item.signature_length, pk, len(pk))
             for text, item in zip(self.messages, self.items, strict=True)
         ]
-        return self.case(operation, self.lib.oilproof_verify, rows)
+        return self.case(operation, (lib or self.lib).oilproof_verify, rows)
+
+
+def _three(w: Workload, build: Native) -> Iterator[Case]:
+    config, lib = build.config(), load(build.library)
+    yield w.case("keygen", lib.oilproof_keygen, [(config, *w.new_keys, w.random)])
+    yield w.signing("sign", config, w.sk, lib)
+    yield w.verifying("verify", config, w.pk, lib)
 
 
 def _plain(w: Workload) -> Iterator[Case]:
-    config = w.native.config()
-    yield w.case("keygen", w.lib.oilproof_keygen, [(config, *w.new_keys, w.random)])
-    yield w.signing("sign", config, w.sk)
-    yield w.verifying("verify", config, w.pk)
+    yield from _three(w, w.native)
     for solver in w.scheme.solvers[1:]:
         yield w.signing(f"sign-{solver}", w.native.config(solver), w.sk)
 
@@ -121,25 +126,24 @@ def _reading(w: Workload) -> Iterator[Case]:
     yield w.case("read-public-key", read, [(w.pk, len(w.pk))])
 
 
-def _check_peer(w: Workload, path: Path) -> None:
-    """A library for another set would write past our buffers, so it first runs in a child."""
-    (pk, sk), (text, signature) = w.keys, w.signed[0]
-    rng = Drbg(bytes(DRBG_SEED_BYTES))
-    if not path.is_file():
-        raise BadInput(f"cannot read {path}: there is no such file")
-    try:
-        with Peer(w.scheme, path) as peer:
-            peer.keygen(rng)
-            agrees = peer.verify(pk, text, signature)
-            agrees = agrees and w.native.verify(pk, text, peer.sign(sk, text, rng))
-    except Fault as error:
-        raise BadInput(f"{path} does not implement {w.scheme.name}: {error}") from None
-    if not agrees:
-        raise BadInput(f"{path} does not implement {w.scheme.name}: signatures do not cross-verify")
-
-
 def _peer(w: Workload, path: Path) -> Iterator[Case]:
-    _check_peer(w, path)
+    """NIST's interface to our library takes the fastest back end, so a build of ours is timed
+    through its own, which lets us choose."""
+    admit_library(w.scheme, path)
+    defined, imported = dynamic_symbols(path)
+    backend, fastest = w.native.backend, backends()[-1]
+    if "oilproof_find" in defined:
+        build = admitted_build(w.scheme, backend, path)
+        return (replace(case, impl=PEER) for case in _three(w, build))
+    if backend != fastest and any(re.match("oilproof_.*_crypto_sign", name) for name in imported):
+        raise BadInput(
+            f"{path} calls a build of ours, which would run {fastest} against our {backend}: "
+            "give --with that build itself"
+        )
+    return _nist(w, path)
+
+
+def _nist(w: Workload, path: Path) -> Iterator[Case]:
     peer = NistLibrary(w.scheme, path)
     peer.supply(exported(timer(), "oilproof_time_randombytes"))
     length = ffi.new("unsigned long long *")
@@ -169,6 +173,6 @@ def bench(
     operations: Collection[str] | None = None,
 ) -> list[Result]:
     """Time the operations of a set, or some of them, beside a library with NIST's interface."""
-    workload = Workload(Native(scheme, backend, library))
+    workload = Workload(admitted_build(scheme, backend, library))
     found = cases(workload, Path(peer) if peer else None)
     return measure([c for c in found if operations is None or c.operation in operations], seconds)

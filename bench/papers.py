@@ -7,10 +7,11 @@ are: each is a ratio within one implementation.
 import tomllib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
+from oilproof.bench.admission import admitted_build
 from oilproof.bench.operations import SECONDS, Workload, cases
 from oilproof.bench.timing import Case, buffer, exported, measure
 from oilproof.drbg import DRBG_SEED_BYTES, Drbg
@@ -117,7 +118,7 @@ def _solvers(side: int, paper: list[int], opened: Open, seconds: float) -> Itera
 
 def _mqsign(name: str, paper: Row, opened: Open, seconds: float) -> Iterator[Figure]:
     w = Workload(opened(name))
-    plain = Workload(Native(name, "portable", w.native.library))
+    plain = Workload(admitted_build(name, "portable", w.native.library))
     ours = _cycles(cases(w), seconds)
     portable = _cycles([case for case in cases(plain) if case.operation in _PLAIN], seconds)
     cell = partial(_figure, "MQ-Sign 6", name)
@@ -145,7 +146,7 @@ def experiments(
     backend: str | None = None, library: str | Path | None = None, seconds: float = SECONDS
 ) -> list[Callable[[], Iterator[Figure]]]:
     """One function for each set or size, which measures its figures."""
-    opened = partial(Native, backend=backend, library=library)
+    opened = cache(partial(admitted_build, backend=backend, library=library))
     subjects: list[tuple[Callable[..., Iterator[Figure]], Any, Any]] = []
     for run, source in ((_slk, "slk"), (_mqsign, "mqsign")):
         for family in PUBLISHED[source].values():

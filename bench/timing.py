@@ -25,6 +25,7 @@ _WORDS = 8
 _TURN_CYCLES = 2_000_000
 _LEAST_ROUNDS = 5
 _LINE = 64
+_PADDING = 4096
 
 
 @dataclass(frozen=True)
@@ -102,10 +103,10 @@ def address(value: Any) -> int:
 
 
 def buffer(content: bytes | int) -> Any:
-    """These bytes, or so many zeros, at the start of a cache line."""
+    """These bytes, or so many zeros, at the start of a cache line. A peer may read beside them."""
     data = bytes(content)
-    room = np.zeros(len(data) + _LINE, np.uint8)
-    start = -room.ctypes.data % _LINE
+    room = np.zeros(len(data) + _LINE + 2 * _PADDING, np.uint8)
+    start = _PADDING + -room.ctypes.data % _LINE
     room[start : start + len(data)] = np.frombuffer(data, np.uint8)
     return ffi.from_buffer("uint8_t[]", room[start : start + len(data)])
 

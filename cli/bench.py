@@ -1,6 +1,5 @@
 """`oilproof bench`: cycles for each operation, beside a peer's or the papers'."""
 
-from contextlib import ExitStack
 from dataclasses import asdict
 from itertools import groupby
 from pathlib import Path
@@ -8,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from oilproof import files, parameters
+from oilproof import kinds, parameters
 from oilproof.cli import options
+from oilproof.cli.file_plan import FilePlan
 from oilproof.errors import BadInput
 
 if TYPE_CHECKING:
@@ -38,6 +38,7 @@ def command(
     chart: Annotated[
         Path | None, typer.Option("--chart", metavar="FILE", help="Draw the ratios, as SVG.")
     ] = None,
+    force: options.Force = False,
     impl: Annotated[
         str | None,
         typer.Option(
@@ -63,18 +64,16 @@ def command(
     if chart and not peer:
         raise BadInput("--chart draws ratios, so it needs --with")
     chosen = _choose(names, peer)
+    inputs = {"--with": list(dict.fromkeys(chosen.values())), "--library": library}
+    plan = FilePlan(inputs, force=force, as_json=as_json)
+    chart_file = plan.output("--chart", chart, kinds.CHART) if chart else None
     results: list[Result] = []
-    with ExitStack() as stack:
-        if chart:
-            for path in chosen.values():
-                files.check_distinct(("chart", chart), library=library, **{"with": path})
-        sink = stack.enter_context(files.writing(chart)) if chart else None
-        with options.progress("timing", len(chosen)) as step:
-            for name, path in chosen.items():
-                results += bench(name, path, impl, library, seconds)
-                step(name)
-        if sink:
-            sink.write(ratios.chart(ratios.ratios(results)))
+    with options.progress("timing", len(chosen)) as step:
+        for name, path in chosen.items():
+            results += bench(name, path, impl, library, seconds)
+            step(name)
+    if chart_file:
+        chart_file.write(ratios.chart(ratios.ratios(results)))
     _report(results, as_json)
 
 

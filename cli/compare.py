@@ -9,8 +9,10 @@ import typer
 
 from oilproof import files, parameters
 from oilproof.cli import options
+from oilproof.cli.file_plan import FilePlan
 from oilproof.drbg import DRBG_SEED_BYTES
 from oilproof.errors import BadInput
+from oilproof.streams import STANDARD
 
 
 def command(
@@ -28,7 +30,7 @@ def command(
     ] = Path("findings"),
     stage: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME", help="Run only suite, exchange, hypothesis or audit."),
+        typer.Option(metavar="NAME", help="Run only suite, exchange, hypothesis, audit or memory."),
     ] = None,
     replay: Annotated[
         list[Path] | None,
@@ -41,9 +43,14 @@ def command(
         str | None, typer.Option(help="The start of the symbols, in a library with several sets.")
     ] = None,
     guard: Annotated[
-        bool, typer.Option("--guard-pages", help="End each buffer at a page that faults.")
+        bool,
+        typer.Option(
+            "--guard-pages",
+            help="Keep the guard pages in all stages, even once the library has failed on them.",
+        ),
     ] = False,
     seed: options.Seed = None,
+    force: options.Force = False,
     impl: options.Impl = None,
     library: options.Library = None,
     as_json: options.Json = False,
@@ -51,16 +58,20 @@ def command(
     """Test someone else's implementation against ours, in a child process.
 
     It runs the published suite, trades signatures under the peer's keys, searches with hypothesis,
-    and audits the peer's signatures for reused vinegar. Exit status 1 means a finding.
+    audits the peer's signatures for reused vinegar, and checks how a library treats its caller's
+    memory. Exit status 1 means a finding.
     """
     scheme = parameters.find(name)
     start = bytes(DRBG_SEED_BYTES) if seed is None else options.seed_bytes(seed)
+    FilePlan({"--replay": replay, "--library": library})
+    if out == STANDARD:
+        raise BadInput("--out names a folder, which cannot be standard output")
     # Hypothesis would otherwise leave its caches in the user's folder.
     with tempfile.TemporaryDirectory() as scratch:
         from hypothesis.configuration import set_hypothesis_home_dir
 
         from oilproof.equivalence import implementation
-        from oilproof.equivalence.compare import STAGES, compare
+        from oilproof.equivalence.compare import REPLAYING, STAGES, compare
         from oilproof.equivalence.peer import Peer
 
         set_hypothesis_home_dir(scratch)
@@ -73,7 +84,7 @@ def command(
                 report = compare(
                     peer,
                     trusted,
-                    stages=stage or (["suite"] if replay else STAGES),
+                    stages=stage or (REPLAYING if replay else STAGES),
                     vectors=replay or (),
                     examples=examples,
                     signatures=signatures,
@@ -83,7 +94,7 @@ def command(
         finally:
             set_hypothesis_home_dir(None)
     try:
-        saved = report.save(out)
+        saved = report.save(out, force)
     except BadInput as error:
         options.warn(f"the findings are not saved: {error}")
         saved = [[] for _ in report.findings]

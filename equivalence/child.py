@@ -10,6 +10,7 @@ from contextlib import suppress
 
 from oilproof import files
 from oilproof.errors import BadInput
+from oilproof.lifeline import Lifeline
 from oilproof.vectors.interface import Fault, Hang
 
 # A pair of the largest keys takes 12 million hex digits.
@@ -18,18 +19,17 @@ _KEPT_ERRORS = 4096
 
 
 class Child:
-    """It leads a process group of its own, which `stop` ends whole."""
+    """`stop` ends it whole, with all that it has started and its temporary files."""
 
     def __init__(self, command: Sequence[str]) -> None:
-        pipe = subprocess.PIPE
+        self._lifeline, pipe = Lifeline("oilproof-peer-"), subprocess.PIPE
         try:
-            self._process = subprocess.Popen(
-                command, stdin=pipe, stdout=pipe, stderr=pipe, bufsize=0, start_new_session=True
-            )
+            self._process = self._lifeline.start(command, stdin=pipe, stderr=pipe, bufsize=0)
         except OSError as error:
+            self.stop()
             raise BadInput(f"cannot run {command[0]}: {error.strerror}") from None
-        self._pipes = self._process.stdin, self._process.stdout, self._process.stderr
-        self._in, self._out, self._err = (pipe.fileno() for pipe in self._pipes if pipe)
+        pipes = self._process.stdin, self._process.stdout, self._process.stderr
+        self._in, self._out, self._err = (pipe.fileno() for pipe in pipes if pipe)
         for descriptor in (self._in, self._out, self._err):
             os.set_blocking(descriptor, False)
         self._received, self._errors = bytearray(), b""
@@ -62,12 +62,7 @@ class Child:
         return answer
 
     def stop(self) -> None:
-        with suppress(ProcessLookupError):
-            os.killpg(self._process.pid, signal.SIGKILL)
-        self._process.wait()
-        for pipe in self._pipes:
-            if pipe:
-                pipe.close()
+        self._lifeline.close()
 
     def _send(self, unsent: memoryview) -> memoryview:
         try:

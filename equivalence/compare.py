@@ -1,71 +1,30 @@
-"""Testing an implementation against ours: the suite, its own keys, hypothesis, and the audit."""
+"""Testing an implementation against ours: the suite, its keys, hypothesis, the audit, memory."""
 
-import hashlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-from oilproof import files
-from oilproof.drbg import DRBG_SEED_BYTES, Drbg, Random
-from oilproof.equivalence import ours
+from oilproof.drbg import DRBG_SEED_BYTES, Drbg
+from oilproof.equivalence import memory, ours
 from oilproof.equivalence.cases import cases
+from oilproof.equivalence.exchange import exchange
+from oilproof.equivalence.peer import Peer
+from oilproof.equivalence.placements import PLAIN, STRICT
 from oilproof.equivalence.properties import Agreement
-from oilproof.errors import BadInput, SigningFailed
+from oilproof.equivalence.report import Finding, Report, Stage
+from oilproof.errors import BadInput, SigningFailed, Unsupported
+from oilproof.parameters import Scheme
 from oilproof.vectors import check, document, published
 from oilproof.vectors.document import Json
-from oilproof.vectors.folder import make_folder
 from oilproof.vectors.interface import Fault, Hang, Implementation
 from oilproof.vectors.runner import OPERATIONS, Outcome, Runner
 
-STAGES = ("suite", "exchange", "hypothesis", "audit")
+STAGES = ("suite", "exchange", "hypothesis", "audit", "memory")
+REPLAYING = ("suite", "memory")
 EXAMPLES = 100
 SIGNATURES = 64
 
 _EXCHANGES = 3
 _MOST_CRASHES = 10
-
-
-@dataclass(frozen=True)
-class Finding:
-    """`count` tests with the same flags failed, and `files` (by ending) hold the first."""
-
-    stage: str
-    summary: str
-    flags: tuple[str, ...] = ()
-    count: int = 1
-    files: dict[str, bytes] = field(default_factory=dict, repr=False)
-
-
-@dataclass
-class Stage:
-    name: str
-    ran: int = 0
-    failed: int = 0
-    skipped: int = 0
-    note: str = ""
-
-
-@dataclass
-class Report:
-    """`allowed` lists the differences in tests whose result is "acceptable"."""
-
-    scheme: str
-    seeded: bool = True
-    stages: list[Stage] = field(default_factory=list)
-    findings: list[Finding] = field(default_factory=list)
-    allowed: list[str] = field(default_factory=list)
-
-    def save(self, folder: Path) -> list[list[Path]]:
-        """Write the files of each finding. A name comes from the contents, so none is lost."""
-        saved = []
-        for finding in self.findings:
-            digest = hashlib.sha256(b"".join(finding.files.values())).hexdigest()[:8]
-            paths = [folder / f"{self.scheme}.{digest}.{ending}" for ending in finding.files]
-            for path, data in zip(paths, finding.files.values(), strict=True):
-                make_folder(folder)
-                files.write(path, data)
-            saved.append(paths)
-        return saved
 
 
 def compare(
@@ -82,24 +41,49 @@ def compare(
     """Run these stages. `vectors` are JSON files to run in place of the published suite.
 
     A peer may have the attributes `solvers` and `precompute`, to say what it offers.
+    A run in which no test could be made is `Unsupported`.
     """
     if unknown := set(stages) - set(STAGES):
         raise BadInput(f"unknown stage {min(unknown)[:40]!r}: choose from {', '.join(STAGES)}")
-    run = _Comparison(peer, trusted or ours.implementation(peer.scheme), Drbg(seed), step)
+    if vectors and not set(stages) & set(REPLAYING):
+        raise BadInput(f"vector files are run by the stages {' and '.join(REPLAYING)} alone")
+    loaded = _load(peer.scheme, vectors) if set(stages) & set(REPLAYING) else []
+    run = _Comparison(peer, trusted or ours.implementation(peer.scheme), seed, step)
     work: dict[str, Callable[[Stage], None]] = {
-        "suite": lambda stage: run.suite(stage, vectors),
+        "suite": lambda stage: run.suite(stage, loaded),
         "exchange": run.exchange,
         "hypothesis": lambda stage: run.properties(stage, examples),
         "audit": lambda stage: run.audit(stage, signatures),
+        "memory": lambda stage: run.memory(stage, loaded, more=not vectors),
     }
+    report = run.report
     stopped = not run.attempt(Stage("start"), run.probe)
-    for stage in (Stage(name) for name in STAGES if name in stages):
-        run.report.stages.append(stage)
+    if not stopped and "memory" not in stages:
+        stopped = not run.attempt(Stage("start"), run.probe_strictly)
+    report.stages = [Stage(name) for name in STAGES if name in stages]
+    # What `memory` finds decides the buffers of the others.
+    for stage in sorted(report.stages, key=lambda stage: stage.name != "memory"):
         if stopped:
             stage.note = "not run: the peer keeps failing"
         else:
             stopped = not run.attempt(stage, work[stage.name])
-    return run.report
+    report.findings = report.findings or run.unreported[:1]
+    if not report.findings and not any(stage.ran for stage in report.stages):
+        reasons = (f"{s.name}: {s.note or 'every test was skipped'}" for s in report.stages)
+        raise Unsupported(f"nothing was tested ({'; '.join(reasons) or 'no stage was named'})")
+    return report
+
+
+def _load(scheme: Scheme, paths: Sequence[Path]) -> list[tuple[Path, Json]]:
+    kinds, loaded = ("sign", "verify", "digest"), []
+    for path in paths or [published.FOLDER / published.name(scheme, kind) for kind in kinds]:
+        vectors = check.load(path)
+        if vectors["algorithm"].strip().lower() != scheme.name.lower():
+            raise BadInput(f"{path} is for {vectors['algorithm'][:40]}, not {scheme.name}")
+        if any(group["type"] not in OPERATIONS for group in vectors["testGroups"]):
+            raise BadInput(f"{path} holds inner values, which no peer can be asked for")
+        loaded.append((path, vectors))
+    return loaded
 
 
 class _GiveUp(Exception):
@@ -111,13 +95,17 @@ class _Comparison:
         self,
         peer: Implementation,
         trusted: Implementation,
-        rng: Random,
+        seed: bytes,
         step: Callable[[str], None],
     ) -> None:
-        self.peer, self.trusted, self.rng, self.step = peer, trusted, rng, step
+        self.peer, self.trusted, self.step = peer, trusted, step
+        self.seed, self.rng = seed, Drbg(seed)
         self.scheme = peer.scheme
         self.runner = Runner(peer, trusted)
         self.report = Report(self.scheme.name)
+        self.library = peer if isinstance(peer, Peer) and peer.symbols else None
+        # Failures that `memory` set aside as another stage's to report.
+        self.unreported: list[Finding] = []
 
     def attempt(self, stage: Stage, work: Callable[[Stage], None]) -> bool:
         """Whether the peer is fit for another stage."""
@@ -133,6 +121,8 @@ class _Comparison:
     def probe(self, stage: Stage) -> None:
         """Learn whether the peer draws from the generator that it is given."""
         draws = []
+        if self.library:
+            self.library.placement = PLAIN
 
         def rng(length: int) -> bytes:
             draws.append(length)
@@ -146,40 +136,53 @@ class _Comparison:
         self.runner.exact_signatures = bool(draws) or self.scheme.format == "rainbow"
         self.report.seeded &= self.runner.exact_signatures
 
-    def suite(self, stage: Stage, paths: Sequence[Path]) -> None:
-        kinds = ("sign", "verify", "digest")
-        for path in paths or [published.FOLDER / published.name(self.scheme, k) for k in kinds]:
-            vectors = check.load(path)
-            if vectors["algorithm"].strip().lower() != self.scheme.name.lower():
-                raise BadInput(f"{path} is for {vectors['algorithm'][:40]}, not {self.scheme.name}")
-            if any(group["type"] not in OPERATIONS for group in vectors["testGroups"]):
-                raise BadInput(f"{path} holds inner values, which no peer can be asked for")
+    def probe_strictly(self, stage: Stage) -> None:
+        """In place of `memory`: learn whether the library can bear strict buffers at all."""
+        if not self.library:
+            return
+        self.library.placement, rng = STRICT, Drbg(bytes(DRBG_SEED_BYTES))
+        pk, sk = self.trusted.keygen(rng)
+        try:
+            self.peer.keygen(rng)
+            self.peer.verify(pk, b"oilproof", self.peer.sign(sk, b"oilproof", rng))
+        except Hang:
+            raise
+        except (Fault, SigningFailed) as error:
+            self._found(stage, f"with {STRICT.text}: {error}")
+            self._place(self.library, misused=True)
+
+    def memory(self, stage: Stage, loaded: Sequence[tuple[Path, Json]], more: bool) -> None:
+        if not self.library:
+            stage.note = "not run: only a shared library works in our buffers"
+            return
+        # A generator of its own, so that a seed gives the other stages the same cases without it.
+        rng = Drbg(bytes(255 - byte for byte in self.seed))
+        groups = [group for _, vectors in loaded for group in vectors["testGroups"]]
+        groups += memory.messages(self.runner, rng) if more else ()
+        trials = memory.Memory(self.library, self.runner, rng, stage, self.step)
+        try:
+            trials.run(groups)
+        except Hang:
+            raise _GiveUp from None
+        finally:
+            self.report.findings += trials.findings.values()
+            self.unreported = trials.plain
+            self._place(self.library, misused=bool(trials.findings))
+
+    def _place(self, library: Peer, misused: bool) -> None:
+        """A misuse that is already reported would hide all that the other stages look for."""
+        library.placement = PLAIN if misused and not library.guard else STRICT
+
+    def suite(self, stage: Stage, loaded: Sequence[tuple[Path, Json]]) -> None:
+        for path, vectors in loaded:
             self._tally(stage, f"{path.name} ", self.runner.run(vectors))
 
     def exchange(self, stage: Stage) -> None:
-        """Keys that the peer made: each side signs with them, and the other verifies."""
         for index in range(_EXCHANGES):
             self.step(stage.name)
             stage.ran += 1
-            pk, sk = self.peer.keygen(self.rng)
-            message = self.rng(33 * index)
-            if fault := next(self._exchange(pk, sk, message), None):
-                return self._found(stage, fault, {"pk": pk, "sk": sk, "msg": message})
-
-    def _exchange(self, pk: bytes, sk: bytes, message: bytes) -> Iterator[str]:
-        try:
-            self.scheme.check_key("public", len(pk))
-            self.scheme.check_key("secret", len(sk))
-            signature = self.trusted.sign(sk, message, self.rng)
-        except (BadInput, SigningFailed) as error:
-            yield f"the peer made a key that we cannot use: {error}"
-            return
-        if not self.trusted.verify(pk, message, signature):
-            yield "the peer made two keys that do not belong together"
-        if not self.peer.verify(pk, message, signature):
-            yield "under its own key, the peer rejects our signature"
-        if not self.trusted.verify(pk, message, self.peer.sign(sk, message, self.rng)):
-            yield "under its own key, the peer makes a signature that we reject"
+            if finding := exchange(self.peer, self.trusted, self.rng, 33 * index):
+                return self._found(stage, finding.summary, finding.files)
 
     def properties(self, stage: Stage, examples: int) -> None:
         solvers = getattr(self.peer, "solvers", ("gauss",))
@@ -189,7 +192,8 @@ class _Comparison:
         )
         if outcome:
             stage.failed = 1
-            self.report.findings.append(self._finding(stage, outcome.test["comment"], [outcome]))
+            place = outcome.test["comment"]
+            self.report.findings.append(Finding.of(self.scheme, stage.name, place, [outcome]))
             if outcome.status == "hung":
                 raise _GiveUp
 
@@ -238,15 +242,7 @@ class _Comparison:
                 break
         for same in failures.values():
             place = source + document.place(same[0].test)
-            self.report.findings.append(self._finding(stage, place, same))
+            self.report.findings.append(Finding.of(self.scheme, stage.name, place, same))
         if crashes >= _MOST_CRASHES:
             stage.note = "stopped early"
             raise _GiveUp
-
-    def _finding(self, stage: Stage, place: str, outcomes: Sequence[Outcome]) -> Finding:
-        first = outcomes[0]
-        summary = f"{place}: {first.field}{': ' if first.field else ''}{first.detail}"
-        group: Json = {**first.group, "tests": [first.test]}
-        saved = document.assemble(self.scheme.name, [f"A peer failed this: {summary}"], [group])
-        kept = {"json": document.text(saved).encode()}
-        return Finding(stage.name, summary, tuple(first.test["flags"]), len(outcomes), kept)

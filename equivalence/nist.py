@@ -5,10 +5,10 @@ the dynamic linker resolves it. A fault in the library ends this process: `peer`
 """
 
 import ctypes
-import mmap
 import os
 import re
 import subprocess
+import sys
 import tempfile
 from functools import cache
 from pathlib import Path
@@ -18,6 +18,8 @@ from elftools.elf.elffile import ELFFile
 
 from oilproof import files, tools
 from oilproof.drbg import Random
+from oilproof.equivalence.arena import Arena, Buffer
+from oilproof.equivalence.placements import PLAIN, STRICT
 from oilproof.errors import BadInput, MissingTool, SigningFailed, Unsupported
 from oilproof.libraries import check_loadable
 from oilproof.parameters import Scheme, find
@@ -52,17 +54,17 @@ class NistLibrary:
     """An implementation. `symbols` and `addresses` have the keys keypair, sign and open, and
     also signature and verify if the library has those detached forms.
 
-    With `guard`, every buffer ends at a page that faults, so a read past its end is a crash.
+    `arena` lays out the buffers: plainly at first, or strictly with `guard`. While `detached` is
+    set, signing calls `signature` and not `sign`.
     """
 
     def __init__(
         self, scheme: str | Scheme, path: Path, prefix: str | None = None, guard: bool = False
     ) -> None:
         self.scheme = find(scheme)
-        self._guard = guard
-        check_loadable(path)
-        defined, imported = _dynamic_symbols(path)
-        self.symbols = _interface(self.scheme, defined, prefix)
+        self.arena, self.detached = Arena(STRICT if guard else PLAIN), False
+        defined, imported = dynamic_symbols(path)
+        self.symbols = interface(self.scheme, defined, prefix)
         sources = sorted(name for name in defined | imported if name.endswith("randombytes"))
         self._draws = [_interpose(name) for name in sources if name.isidentifier()]
         try:
@@ -84,11 +86,13 @@ class NistLibrary:
             draw.value = address
 
     def keygen(self, rng: Random) -> tuple[bytes, bytes]:
-        pk = self._buffer(self.scheme.public_key_bytes)
-        sk = self._buffer(self.scheme.secret_key_bytes)
+        pk = Buffer("pk", room=self.scheme.public_key_bytes)
+        sk = Buffer("sk", room=self.scheme.secret_key_bytes)
         if status := self._call("keypair", rng, pk, sk):
             raise Fault(f"{self.symbols['keypair']} returned {status}")
-        return pk.raw, sk.raw
+        self.arena.expect_written(pk)
+        self.arena.expect_written(sk)
+        return pk.data, sk.data
 
     def sign(
         self,
@@ -100,63 +104,65 @@ class NistLibrary:
     ) -> bytes:
         if solver != "gauss" or precompute:
             raise Unsupported("the NIST interface has no choice of solver and no precomputation")
-        sm, length = self._buffer(len(message) + self.scheme.signature_bytes), _LENGTH()
-        arguments = sm, ctypes.byref(length), self._copy(message), len(message), self._copy(sk)
-        if status := self._call("sign", rng, *arguments):
-            raise SigningFailed(f"{self.symbols['sign']} returned {status}")
-        if length.value != len(sm):
-            raise Fault(f"smlen is {length.value}, not {len(sm)}")
-        if not sm.raw.startswith(message):
+        role, name, head = ("signature", "sig", b"") if self.detached else ("sign", "sm", message)
+        out = Buffer(name, room=len(head) + self.scheme.signature_bytes)
+        m, length = Buffer("m", message), _length(f"{name}len")
+        if self.arena.placement.in_place:
+            m, out.data = out, message
+        if status := self._call(role, rng, out, length, m, len(message), Buffer("sk", sk)):
+            raise SigningFailed(f"{self.symbols[role]} returned {status}")
+        if _value(length) != out.size:
+            raise Fault(f"{self.symbols[role]} does not set {length.name} to the size of {name}")
+        if not out.data.startswith(head):
             raise Fault("sm does not start with the message")
-        return sm.raw[len(message) :]
+        self.arena.expect_written(out, len(head))
+        return out.data[len(head) :]
 
     def verify(self, pk: bytes, message: bytes, signature: bytes) -> bool:
-        key, sm = self._copy(pk), self._copy(message + signature)
-        out, length = self._buffer(len(sm)), _LENGTH()
-        status = self._call("open", os.urandom, out, ctypes.byref(length), sm, len(sm), key)
-        opened = status == 0
-        if opened and len(sm) >= self.scheme.signature_bytes:
-            if out.raw[: length.value] != sm.raw[: -self.scheme.signature_bytes]:
+        signed, size = message + signature, self.scheme.signature_bytes
+        key, sm, length = Buffer("pk", pk), Buffer("sm", signed), _length("mlen")
+        # NIST's interface gives `open` as much room as the signed message takes.
+        out = Buffer("m", room=len(signed))
+        if self.arena.placement.in_place:
+            sm, out.data = out, signed
+        opened = self._call("open", os.urandom, out, length, sm, len(signed), key) == 0
+        if opened and len(signed) >= size:
+            if _value(length) != len(signed) - size:
+                raise Fault(f"{self.symbols['open']} accepts, but mlen is not the message's size")
+            if not out.data.startswith(signed[:-size]):
                 raise Fault(f"{self.symbols['open']} accepts, but gives back another message")
             # With a signature of another length, it has judged another message.
-            opened = len(signature) == self.scheme.signature_bytes
+            opened = len(signature) == size
         if "verify" in self.symbols:
-            arguments = self._copy(signature), len(signature), self._copy(message), len(message)
+            arguments = Buffer("sig", signature), len(signature), Buffer("m", message), len(message)
             if (self._call("verify", os.urandom, *arguments, key) == 0) != opened:
                 accepts, rejects = ("open", "verify") if opened else ("verify", "open")
                 raise Fault(f"{self.symbols[accepts]} accepts what {self.symbols[rejects]} rejects")
         return opened
 
-    def _call(self, role: str, rng: Random, *arguments: object) -> int:
+    def _call(self, role: str, rng: Random, *arguments: Buffer | int) -> int:
         def draw(out: int, length: int) -> None:
             ctypes.memmove(out, rng(length), length)
 
         callback = _DRAW(draw)
         self.supply(ctypes.cast(callback, _POINTER).value)
         try:
-            return int(self._functions[role](*arguments))
+            return self.arena.call(self.symbols[role], self._functions[role], *arguments)
         finally:
             self.supply(None)
 
-    def _buffer(self, size: int) -> ctypes.Array[ctypes.c_char]:
-        """Without a guard it starts on a page, and has a spare one after it."""
-        room = size + -size % mmap.PAGESIZE
-        pages = mmap.mmap(-1, room + mmap.PAGESIZE, flags=mmap.MAP_PRIVATE)
-        buffer = (ctypes.c_char * size).from_buffer(pages, room - size if self._guard else 0)
-        if self._guard:
-            end = _POINTER(ctypes.addressof(buffer) + size)
-            if ctypes.CDLL(None).mprotect(end, ctypes.c_size_t(mmap.PAGESIZE), 0):
-                raise Unsupported("this system does not allow a guard page")
-        return buffer
 
-    def _copy(self, data: bytes) -> ctypes.Array[ctypes.c_char]:
-        buffer = self._buffer(len(data))
-        buffer.raw = data
-        return buffer
+def _length(name: str) -> Buffer:
+    return Buffer(name, room=ctypes.sizeof(_LENGTH), word=True)
 
 
-def _dynamic_symbols(path: Path) -> tuple[set[str], set[str]]:
+def _value(length: Buffer) -> int:
+    return int.from_bytes(length.data, sys.byteorder)
+
+
+def dynamic_symbols(path: Path) -> tuple[set[str], set[str]]:
     """The names that the library defines, and those that it imports."""
+    check_loadable(path)
     defined: set[str] = set()
     imported: set[str] = set()
     with files.reading(path) as stream:
@@ -169,7 +175,7 @@ def _dynamic_symbols(path: Path) -> tuple[set[str], set[str]]:
     return defined, imported
 
 
-def _interface(scheme: Scheme, defined: set[str], prefix: str | None) -> dict[str, str]:
+def interface(scheme: Scheme, defined: set[str], prefix: str | None) -> dict[str, str]:
     """The symbol for each role. Among several prefixes, the one that names the set is taken."""
     found = {}
     for stem in sorted(n.removesuffix("keypair") for n in defined if n.endswith("keypair")):

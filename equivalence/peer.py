@@ -12,6 +12,8 @@ from typing import Any, Self
 from oilproof import files
 from oilproof.drbg import Random
 from oilproof.equivalence.child import Child
+from oilproof.equivalence.nist import dynamic_symbols, interface
+from oilproof.equivalence.placements import STRICT
 from oilproof.equivalence.protocol import VERSION
 from oilproof.errors import BadInput, SigningFailed, Unsupported
 from oilproof.parameters import Scheme, find
@@ -28,7 +30,10 @@ class Peer:
 
     `target` is a shared library with the NIST interface, or a command: a list of words, or a
     string that is split as a shell would, but is never given to one. `timeout` is in seconds,
-    for each operation. `prefix` and `guard` are those of `NistLibrary`.
+    for each operation. `prefix` is that of `NistLibrary`.
+
+    A library has `symbols`, as `NistLibrary` does, and is called as `placement` and `detached` say.
+    `guard` asks `compare` to keep the placement strict, even for a library that fails under it.
     """
 
     def __init__(
@@ -42,7 +47,17 @@ class Peer:
         if not 0 < timeout <= 86400:
             raise BadInput(f"the timeout must lie between 0 and 86400 seconds, not {timeout}")
         self.scheme = find(scheme)
-        self._command, self._timeout = _command(target, prefix, guard), timeout
+        self.placement, self.detached, self.guard = STRICT, False, guard
+        self.symbols: dict[str, str] = {}
+        if library := _library(target):
+            self.symbols = interface(self.scheme, dynamic_symbols(library)[0], prefix)
+            host = [sys.executable, "-P", "-m", "oilproof.equivalence.host"]
+            self._command = [*host, str(library), prefix or ""]
+        elif prefix or guard:
+            raise BadInput("--prefix and --guard-pages need --with to name a shared library")
+        else:
+            self._command = _words(target)
+        self._timeout = timeout
         self._child: Child | None = None
         self._held: dict[str, bytes] = {}
         try:
@@ -121,6 +136,8 @@ class Peer:
         # Keys reach megabytes, so one is sent only when it changes.
         new = {name: key.hex() for name, key in keys.items() if self._held.get(name) != key}
         self._held |= keys
+        if self.symbols:
+            request = request | {"placement": self.placement.name, "detached": self.detached}
         try:
             return self._exchange(request | new, rng, self._timeout)
         except BaseException:
@@ -153,15 +170,15 @@ def _object(line: bytes) -> Json:
     return answer
 
 
-def _command(target: str | Path | Sequence[str], prefix: str | None, guard: bool) -> list[str]:
+def _library(target: str | Path | Sequence[str]) -> Path | None:
+    if isinstance(target, str | Path) and os.path.isfile(target) and _is_library(Path(target)):
+        return Path(target).absolute()
+    return None
+
+
+def _words(target: str | Path | Sequence[str]) -> list[str]:
     if isinstance(target, str | Path) and os.path.isfile(target):
-        path = Path(target).absolute()
-        if _is_library(path):
-            host = [sys.executable, "-P", "-m", "oilproof.equivalence.host"]
-            return [*host, str(path), prefix or "", "guard" if guard else "plain"]
-        target = [str(path)]
-    if prefix or guard:
-        raise BadInput("--prefix and --guard-pages need --with to name a shared library")
+        return [str(Path(target).absolute())]
     try:
         words = shlex.split(str(target)) if isinstance(target, str | Path) else list(target)
     except ValueError as error:

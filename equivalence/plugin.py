@@ -7,8 +7,9 @@ from typing import Any
 import pytest
 
 from oilproof import files
-from oilproof.equivalence.compare import Report, compare
+from oilproof.equivalence.compare import compare
 from oilproof.equivalence.peer import TIMEOUT, Peer
+from oilproof.equivalence.report import Report
 from oilproof.errors import BadInput
 from oilproof.parameters import find
 from oilproof.vectors.interface import Implementation

@@ -4,20 +4,27 @@ import json
 import os
 import sys
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from oilproof.errors import OilproofError, SigningFailed
+from oilproof.secret_keys import CraftedKey
 from oilproof.vectors.interface import Implementation
 
 VERSION = 1
 
+_Served = TypeVar("_Served", bound=Implementation)
+
 
 def serve(
-    factory: Callable[[str], Implementation],
+    factory: Callable[[str], _Served],
     solvers: Sequence[str] = ("gauss",),
     precompute: bool = False,
+    prepare: Callable[[_Served, dict[str, Any]], None] = lambda impl, request: None,
 ) -> None:
-    """Answer requests until standard input ends. `factory` takes the name of the set."""
+    """Answer requests until standard input ends. `factory` takes the name of the set.
+
+    `prepare` sees each request first, for keys beyond those of the protocol.
+    """
     # Whatever the implementation prints must not be taken for an answer.
     answers = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
@@ -39,13 +46,16 @@ def serve(
     while line := sys.stdin.readline():
         request = json.loads(line)
         held |= {k: bytes.fromhex(request[k]) for k in ("pk", "sk", "msg", "sig") if k in request}
+        prepare(impl, request)
         try:
             if request["op"] == "keygen":
                 pk, sk = impl.keygen(rng)
                 send({"pk": pk.hex(), "sk": sk.hex()})
             elif request["op"] == "sign":
                 how = {name: request[name] for name in ("solver", "precompute") if name in request}
-                send({"sig": impl.sign(held["sk"], held["msg"], rng, **how).hex()})
+                # The harness changes some keys on purpose.
+                sk = CraftedKey(held["sk"])
+                send({"sig": impl.sign(sk, held["msg"], rng, **how).hex()})
             else:
                 send({"valid": impl.verify(held["pk"], held["msg"], held["sig"])})
         except SigningFailed:

@@ -1,13 +1,16 @@
 """What `oilproof bench` reports and refuses. No test here depends on a time that was measured."""
 
 import json
+import shutil
+import subprocess
+from pathlib import Path
 
 import pytest
 
-from oilproof.bench import Result, papers, ratios
+from oilproof.bench import Result, operations, papers, ratios
 from oilproof.bench.timing import Case, exported, measure
 from oilproof.errors import OilproofError
-from oilproof.native import Native, library_path
+from oilproof.native import Native, backends, library_path
 
 
 def report(cli, *arguments):
@@ -82,3 +85,52 @@ def test_refusals(cli, peers):
     assert cli("bench", "toy-uov", "--papers").refused("--papers")
     assert cli("bench", "toy-uov", "--seconds", "nan").refused("--seconds")
     assert cli("bench", "toy-uov", "--impl", "sage").refused("unknown back end")
+
+
+LAZY_PEER = """
+#include <oilproof_nist.h>
+#include <string.h>
+#define OURS(name) oilproof_toy_uov_crypto_##name
+enum { SIG = OILPROOF_TOY_UOV_CRYPTO_BYTES };
+typedef unsigned char byte;
+typedef unsigned long long count;
+int crypto_sign_keypair(byte *pk, byte *sk) { return FAULT == 1 ? 0 : OURS(sign_keypair)(pk, sk); }
+int crypto_sign(byte *sm, count *smlen, const byte *m, count mlen, const byte *sk) {
+    const int status = OURS(sign)(sm, smlen, m, mlen, sk);
+    if (FAULT == 2) memset(sm + mlen, 0, SIG);
+    return status;
+}
+int crypto_sign_open(byte *m, count *mlen, const byte *sm, count smlen, const byte *pk) {
+    if (FAULT != 3 || smlen < SIG) return OURS(sign_open)(m, mlen, sm, smlen, pk);
+    memmove(m, sm, *mlen = smlen - SIG);
+    return 0;
+}
+"""
+
+
+def lazy_peer(folder, fault):
+    (folder / "liboilproof.so.0").symlink_to(library_path())
+    headers = [f"-I{library_path().resolve().parents[1] / name}" for name in ("build", "include")]
+    command = ["cc", "-shared", "-fPIC", f"-DFAULT={fault}", *headers, "-xc", "-", "-xnone"]
+    link = [library_path(), f"-Wl,-rpath,{folder}", "-o", folder / "lazy.so"]
+    subprocess.run([*command, *link], input=LAZY_PEER.encode(), check=True)
+    return folder / "lazy.so"
+
+
+@pytest.mark.parametrize("fault", [1, 2, 3], ids=["keygen", "sign", "verify"])
+def test_a_peer_that_skips_its_work_is_not_timed(cli, tmp_path, fault):
+    outcome = cli("bench", "toy-uov", "--with", lazy_peer(tmp_path, fault), "--seconds", "0")
+    assert outcome.refused("does not implement toy-uov") and not outcome.out
+
+
+def test_a_build_of_ours_runs_the_back_end_that_we_run(cli, tmp_path):
+    other = shutil.copy(library_path(), tmp_path / "older.so")
+    found = operations.cases(operations.Workload(Native("toy-uov", "portable")), Path(other))
+    theirs = [case for case in found if case.impl == "peer"]
+    assert len(theirs) == 3
+    assert {case.arguments[0][0].backend for case in theirs} == {
+        Native("toy-uov", "portable").config().backend
+    }
+    if len(backends()) > 1:
+        line = ("bench", "toy-uov", "--impl", "portable", "--with", lazy_peer(tmp_path, 0))
+        assert cli(*line).refused("calls a build of ours")
