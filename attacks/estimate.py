@@ -6,7 +6,7 @@ has. No Sage is needed.
 """
 
 import tomllib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from math import comb, inf, log2
@@ -21,7 +21,7 @@ from cryptographic_estimators.UOVEstimator import (
     UOVProblem,
     WedgeAttack,
 )
-from flint import nmod_poly
+from flint import fmpz_poly, nmod_poly
 
 from oilproof.parameters import Scheme, find
 
@@ -30,6 +30,9 @@ PACKAGE = "cryptographic-estimators"
 
 # NIST's gate counts for its security levels.
 TARGETS = {1: 143, 3: 207, 5: 272}
+
+# Forgeries that ignore the oil. Their counts leave out a vast memory, and set no status.
+GENERIC = ("direct", "direct, XL", "collision")
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,19 @@ def estimate(scheme: str | Scheme) -> list[Estimate]:
     return computed + [Estimate(attack, None, None, tuple(f)) for attack, f in quoted.items()]
 
 
+def cheapest(estimates: Iterable[Estimate]) -> tuple[str, float] | None:
+    """The attack on the key's structure that costs least, and its cost. A set's status follows.
+
+    Where we have no formula, a published figure counts.
+    """
+    costs = [
+        (row.attack, min(f.bits for f in row.published) if row.bits is None else row.bits)
+        for row in estimates
+        if row.attack not in GENERIC
+    ]
+    return min(costs, key=lambda cost: cost[1], default=None)
+
+
 def gates(q: int) -> float:
     """log2 of the gates in one multiplication.
 
@@ -99,6 +115,8 @@ def _costs(scheme: Scheme) -> Iterator[tuple[str, float, str]]:
         yield "simple with MinRank", gates(q) + combined, "ours, with support minors"
         return
     yield "intersection", gates(q) + _intersection(scheme), "the package's system and XL"
+    if q % 2 == 0:
+        yield "truncated ring", gates(q) + _truncated_ring(n, m), "ePrint 2026/298, second-hand"
     if q % 2 == 0 and 2 * scheme.vinegar // m + 2 <= m:
         yield "wedge", packaged(WedgeAttack, m), PACKAGE
     if scheme.family == "circulant":
@@ -132,6 +150,36 @@ def _intersection(scheme: Scheme) -> float:
         if spare >= 0 and 0 < variables <= equations:
             retries = 0 if spare else log2(scheme.q - 1)
             costs.append(retries + _solving(scheme.q, variables, equations))
+    return min(costs, default=inf)
+
+
+def _truncated_ring(n: int, m: int) -> float:
+    """The intersection attack, solved by XL in a ring where each x^s is zero, for s = 2, 4 or 8.
+
+    Two oil spaces meet in a = 3m - n dimensions, and k of the variables are set to zero. With
+    T(n) = ((1 - t^s) / (1 - t))^n, the 3m - 2 equations leave the series
+    H = T(n - k) ((1 - t^2) / (1 - t^2s))^(3m - 2). XL works at the least degree at which H has
+    fallen to the part that the intersection accounts for, T(a - k).
+
+    >>> round(gates(256) + _truncated_ring(118, 46), 1)
+    136.8
+    """
+    a, equations, costs = 3 * m - n, 3 * m - 2, []
+    for s in (2, 4, 8) if a > 0 else ():
+        terms, monomials = a * (s - 1) + 1, fmpz_poly([1] * s)
+        spread = [
+            0 if d % (2 * s) else comb(equations + d // (2 * s) - 1, equations - 1)
+            for d in range(terms)
+        ]
+        ideal = (fmpz_poly([1, 0, -1]) ** equations).mul_low(fmpz_poly(spread), terms)
+        for k in range(a):
+            whole, inside = monomials.pow_trunc(n - k, terms), monomials ** (a - k)
+            left = whole.mul_low(ideal, terms)
+            if degree := next(
+                (d for d in range(2, inside.degree() + 1) if left[d] <= inside[d]), 0
+            ):
+                columns = int(whole[degree] - inside[degree]) + 1
+                costs.append(log2(3 * comb(n - k + 1, 2) * columns**2))
     return min(costs, default=inf)
 
 

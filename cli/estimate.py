@@ -12,12 +12,14 @@ def command(name: options.SchemeName, as_json: options.Json = False) -> None:
     Costs are base 2 logarithms of classical work. docs/attacks.md explains where they differ.
     """
     scheme = parameters.find(name)
-    from oilproof.attacks.estimate import TARGETS, estimate, gates
+    from oilproof.attacks.estimate import TARGETS, cheapest, estimate, gates
 
     estimates, target = estimate(scheme), TARGETS.get(scheme.level)
+    best = cheapest(estimates)
     if as_json:
         about = {"scheme": scheme.name, "status": scheme.status, "target": target}
-        options.print_json(about | {"attacks": [asdict(row) for row in estimates]})
+        least = best and {"attack": best[0], "bits": best[1]}
+        options.print_json(about | {"cheapest": least, "attacks": list(map(asdict, estimates))})
         return
     aim = f"; level {scheme.level} asks for 2^{target} gates" if target else ""
     print(f"{scheme.name}: {scheme.status}{aim}\n")
@@ -31,3 +33,6 @@ def command(name: options.SchemeName, as_json: options.Json = False) -> None:
             rows.append((*ours, "", ""))
     options.print_table(("attack", "gates", "formula", "published", "source"), rows)
     print(f"\nAll figures are log2. Add {gates(scheme.q):.1f} to multiplications to get gates.")
+    if best:
+        print(f"The cheapest attack on the key's structure: {best[0]}, {best[1]}.")
+        print("The direct and collision counts leave out a vast memory, and set no status.")

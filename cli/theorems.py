@@ -7,13 +7,15 @@ from typing import Annotated, Any
 
 import typer
 
-from oilproof import files, parameters
+from oilproof import kinds, parameters
 from oilproof.attacks import counts
 from oilproof.attacks.claims import catalogue
 from oilproof.attacks.claims.evidence import CONFIDENCE
 from oilproof.cli import options
+from oilproof.cli.file_plan import FilePlan
 from oilproof.drbg import DRBG_SEED_BYTES
 from oilproof.errors import BadInput
+from oilproof.streams import is_stream
 
 PLOT_FORMATS = ("svg", "png", "pdf")
 PLOT_SCHEMES = ("uov-slk-I", "rainbow-I-classic")
@@ -48,6 +50,7 @@ def command(
     thorough: Thorough = False,
     plot: Plot = None,
     plot_schemes: PlotSchemes = None,
+    force: options.Force = False,
     seed: options.Seed = None,
     as_json: options.Json = False,
 ) -> None:
@@ -57,6 +60,8 @@ def command(
     """
     chosen, names = catalogue.select(ids or []), _plotted(plot, plot_schemes)
     key = options.seed_bytes(seed) if seed is not None else bytes(DRBG_SEED_BYTES)
+    plan = FilePlan({}, force=force, as_json=as_json)
+    plot_file = plan.output("--plot", plot, kinds.CHART) if plot else None
 
     from oilproof.attacks.claims.lab import Lab
 
@@ -74,14 +79,19 @@ def command(
         options.print_table(("claim", "verdict"), [(row["id"], row["verdict"]) for row in rows])
         print(f"\nA range in brackets is a {CONFIDENCE:.3%} confidence interval.")
         print(f"NOT AS DOCUMENTED: {', '.join(surprises)}" if surprises else "All as documented.")
-    if plot:
+    if plot_file:
         from oilproof.attacks.claims import plot as figure
 
         total = len(names) * len(figure.PANELS) * len(figure.trials(lab))
         with options.progress("plot", total) as step:
-            files.write(plot, figure.plot(lab, names, plot.suffix[1:].lower(), step))
+            plot_file.write(figure.plot(lab, names, _format(plot_file.path), step))
     if surprises:
         raise typer.Exit(1)
+
+
+def _format(plot: Path) -> str:
+    """A stream has no ending to go by, and gets the first format."""
+    return plot.suffix[1:].lower() or (PLOT_FORMATS[0] if is_stream(plot) else "")
 
 
 def _plotted(plot: Path | None, names: list[str] | None) -> list[str]:
@@ -90,10 +100,8 @@ def _plotted(plot: Path | None, names: list[str] | None) -> list[str]:
         if names:
             raise BadInput("--plot-scheme needs --plot")
         return []
-    if plot.suffix[1:].lower() not in PLOT_FORMATS:
+    if _format(plot) not in PLOT_FORMATS:
         raise BadInput(f"--plot needs a name that ends in .{', .'.join(PLOT_FORMATS)}, not {plot}")
-    if plot.is_dir() or not plot.parent.is_dir():
-        raise BadInput(f"cannot write {plot}: it is a folder, or its folder does not exist")
     schemes = [parameters.find(name) for name in names or PLOT_SCHEMES]
     for scheme in schemes:
         counts.check(scheme, "leak", "minimal", "affine")

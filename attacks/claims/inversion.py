@@ -51,8 +51,11 @@ def cost(lab: Lab) -> Observations:
         block, whole, plain = (counts["multiplications"] for counts in runs)
         yield control(f"side {side}: each solver is right", all(run["solved"] for run in runs))
         yield stated(
-            f"side {side}: {block:,} multiplications are {block / whole:.2f} of inversion's "
-            f"{whole:,}; one inversion of half the side would be 0.125",
+            f"side {side}: {block:,} multiplications are fewer than inversion's {whole:,}",
+            block < whole,
+        )
+        yield stated(
+            f"side {side}: they are {block / whole:.2f} of them; (k/2)^3 is 0.125 of k^3",
             block / whole < 0.25,
         )
         yield corrected(

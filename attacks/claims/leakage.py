@@ -4,6 +4,7 @@ A chance at a real size takes hundreds of transcripts. There we draw the signatu
 vectors, as a random target makes them. The attacks themselves run on a signer's own signatures.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 
@@ -19,11 +20,16 @@ from oilproof.attacks.demonstration import attack, demonstrate
 from oilproof.attacks.spaces import differences, sample, values
 from oilproof.attacks.transcript import Transcript
 from oilproof.attacks.victim import Victim
-from oilproof.parameters import find
+from oilproof.parameters import Scheme, find
+from oilproof.spec import online
 from oilproof.spec.algebra import GF, random_matrix
 
+# What we take for "with high probability".
+HIGH = 0.9
 
-def theorem_3(lab: Lab) -> Observations:
+
+def _hypothesis() -> Observations:
+    """That of Theorems 3 and 4."""
     tuples = list(every_matrix(GF(2), 4, 3))
     enough = Share.of(invertible(differences(w)) for w in tuples if invertible(w[:3]))
     yield stated(
@@ -36,12 +42,30 @@ def theorem_3(lab: Lab) -> Observations:
         f"every 4 vectors of GF(2)^3: the differences are independent in {toy.count}, exactly p",
         Fraction(toy.successes, toy.trials) == invertible_chance(2, 3),
     )
-    yield from _leak_chance(lab, "uov-slk-{}")
+
+
+def theorem_3(lab: Lab) -> Observations:
+    yield from _hypothesis()
+    for scheme, share in _independent_leaks(lab, "uov-slk-{}"):
+        printed = (1 - 1 / scheme.q) ** scheme.n
+        yield stated(
+            f"{scheme.name}: the differences are independent in {share}; "
+            f"(1 - 1/q)^{scheme.n} is {printed:.4f}",
+            share.allows(printed),
+        )
+        p = float(invertible_chance(scheme.q, scheme.n))
+        yield corrected(f"p is {p:.4f}, which that interval holds", share.allows(p))
     yield from _proof_works(lab, "leak", "toy-uov", "uov-slk-{}")
 
 
 def theorem_4(lab: Lab) -> Observations:
-    yield from _leak_chance(lab, "rainbow-{}-classic")
+    yield from _hypothesis()
+    for scheme, share in _independent_leaks(lab, "rainbow-{}-classic"):
+        p = float(invertible_chance(scheme.q, scheme.n))
+        yield corrected(
+            f"{scheme.name}: the differences are independent in {share}; p is {p:.4f}",
+            share.allows(p),
+        )
     yield from _last_step(lab)
     yield from _proof_works(lab, "leak", "toy-rainbow", "rainbow-{}-classic")
 
@@ -62,8 +86,8 @@ def theorem_5(lab: Lab) -> Observations:
         yield corrected(f"{scheme.name}: they span in {share}; p is {p:.4f}", share.allows(p))
         layered = lab.victim(f"rainbow-{level}-classic")
         outcome = demonstrate(layered, "reuse", "paper", lab.rng, layered.scheme.m + 1)
-        yield corrected(
-            f"{layered.scheme.name}: m + 1 reuses give a forgery, with no quadratic system",
+        yield control(
+            f"{layered.scheme.name}: m + 1 reuses give a forgery by Theorem 6",
             outcome.signature,
         )
     yield from _proof_works(lab, "reuse", "toy-uov", "uov-slk-{}")
@@ -74,48 +98,60 @@ def theorem_6(lab: Lab) -> Observations:
         victim = lab.victim(f"rainbow-{level}-classic")
         scheme, P, O1 = victim.scheme, victim.spec.public_map(victim.pk), victim.key.oil_space
         last = scheme.oil[1]
-        trials = lab.trials(25) if level == "I" else range(25)
+        trials = lab.trials(40) if level == "I" else range(25)
         share = Share.of(invertible(values(P, sample(O1, last))) for _ in trials)
-        yield from _chances(f"{scheme.name}: the values are independent", share, scheme.q, last)
+        p = float(invertible_chance(scheme.q, last))
+        yield stated(
+            f"{scheme.name}: the proof's {last} values of P are independent in {share}; "
+            f"p is {p:.4f}, a high probability",
+            share.allows(p) and p > HIGH,
+        )
+        signed = Share.of(_one_vinegar_signs(lab, victim, last) for _ in trials)
+        printed = (1 - 1 / scheme.q) ** last
+        yield stated(
+            f"{scheme.name}: a signature's vinegar signs {last} more messages in {signed}; "
+            f"(1 - 1/q)^{last} is {printed:.4f}, and p^{last} is {p**last:.4f}",
+            signed.allows(printed),
+        )
     yield from _last_step(lab)
     yield from _proof_works(lab, "reuse", "toy-rainbow", "rainbow-{}-classic")
 
 
 def only_vinegar(lab: Lab) -> Observations:
-    for level in lab.levels:
+    for level, number in zip(lab.levels, (1, 3, 5), strict=False):
         victim = lab.victim(f"uov-slk-{level}", "affine")
-        scheme, pk = victim.scheme, victim.pk
-        used = victim.transcript("tokens", 2)
-        leaks = attack(pk, replace(used, kind="leak"), "minimal", lab.rng)
-        yield control(f"{scheme.name}, affine: 2 leaks of vinegar give no key", leaks.failure)
-        blank = bytes(scheme.packed(scheme.vinegar))
-        matrices = replace(used, records=tuple(replace(r, vinegar=blank) for r in used.records))
-        outcome = attack(pk, matrices, "minimal", lab.rng)
         yield stated(
-            f"{scheme.name}, affine: the 2 stored matrices, without their vinegar, give "
-            + ("a forgery" if outcome.signature else "no key"),
-            outcome.failure,
-        )
-        yield corrected(
-            f"{scheme.name}, affine: Theorem 5 forges with no stored matrix",
+            f"SLK, {victim.scheme.name}: Theorem 5 forges with no stored matrix",
             demonstrate(victim, "reuse", "paper", lab.rng).signature,
         )
+        victim = lab.victim(f"mqsign-rr-{number}")
+        scheme, used = victim.scheme, victim.transcript("tokens", 2, spent=True)
+        blank = bytes(scheme.packed(scheme.vinegar))
+        records = tuple(replace(record, vinegar=blank) for record in used.records)
+        matrices = replace(used, records=records)
+        outcome = attack(victim.pk, matrices, "minimal", lab.rng)
+        yield stated(
+            f"MQ-Sign, {scheme.name}: 2 signatures and their stored matrices, without the vinegar, "
+            + ("give a forgery" if outcome.signature else "give no key"),
+            outcome.failure,
+        )
+        alone = attack(victim.pk, replace(matrices, kind="reuse"), "minimal", lab.rng)
+        yield corrected(f"{scheme.name}: the same signatures alone give no key", alone.failure)
 
 
-def _leak_chance(lab: Lab, pattern: str) -> Observations:
+def _independent_leaks(lab: Lab, pattern: str) -> Iterator[tuple[Scheme, Share]]:
     for level in lab.levels:
         scheme = find(pattern.format(level))
         field, n = GF(scheme.q), scheme.n
-        share = Share.of(
-            invertible(differences(random_matrix(field, n + 1, n))) for _ in lab.trials(200)
-        )
-        yield from _chances(f"{scheme.name}: the differences are independent", share, scheme.q, n)
+        drawn = (random_matrix(field, n + 1, n) for _ in lab.trials(200))
+        yield scheme, Share.of(invertible(differences(w)) for w in drawn)
 
 
-def _chances(event: str, share: Share, q: int, count: int) -> Observations:
-    printed, p = (1 - 1 / q) ** count, float(invertible_chance(q, count))
-    yield stated(f"{event} in {share}; (1 - 1/q)^{count} is {printed:.4f}", share.allows(printed))
-    yield corrected(f"p is {p:.4f}, which that interval holds", share.allows(p))
+def _one_vinegar_signs(lab: Lab, victim: Victim, count: int) -> bool:
+    """Whether the second layer is solved for so many more targets, each at its first salt."""
+    token = victim.spec.sign_with(victim.key, victim.pk, lab.rng(32), lab.rng).token
+    targets = random_matrix(victim.spec.field, count, victim.scheme.m).rows()
+    return all(online(victim.key, token, target).rejection is None for target in targets)
 
 
 def _last_step(lab: Lab) -> Observations:

@@ -59,7 +59,7 @@ def tokens(lab: Lab) -> Observations:
         uov, rainbow = find(f"uov-slk-{level}"), find(f"rainbow-{level}-classic")
         for scheme, printed in ((uov, uov_bytes), (rainbow, rainbow_bytes)):
             size = scheme.packed(token_elements(scheme))
-            yield stated(f"{scheme.name}: {size:,} bytes; Table 6 has {printed:,}", size == printed)
+            yield stated(f"{scheme.name}: {size:,} bytes; Table 6 has {printed:,}", size <= printed)
         o1, o2 = rainbow.oil
         formula = 2 * rainbow.vinegar + o1**2 + (o2 + 1) * o2
         yield stated(
@@ -101,20 +101,22 @@ def rainbow(lab: Lab) -> Observations:
         for level, printed in zip(LEVELS, rows, strict=True):
             scheme = find(f"rainbow-{level}-{variant}")
             pk, sk = scheme.public_key_bytes / KILOBYTE, scheme.secret_key_bytes / KILOBYTE
-            yield corrected(
+            yield stated(
                 f"{scheme.name}: keys of {pk:.2f} and {sk:.2f} kB; printed {printed}",
                 abs(pk - printed[0]) < 0.1 and abs(sk - printed[1]) < 0.1,
             )
     for level, (digest, signature) in zip(LEVELS, RAINBOW_BITS, strict=True):
         scheme = find(f"rainbow-{level}-classic")
         bits, target = 8 * scheme.signature_bytes, 8 * scheme.packed(scheme.m)
-        yield corrected(f"level {level}: signatures of {bits:,} bits", bits == signature)
+        yield stated(f"level {level}: signatures of {bits:,} bits", bits == signature)
         yield stated(f"level {level}: a hash of {target} bits; printed {digest}", target == digest)
-    misprint = replace(find("rainbow-III-classic"), oil=(32, 36)).public_key_bytes / KILOBYTE
-    yield stated(
-        f"Table 2's (68, 32, 36) would have a public key of {misprint:.1f} kB",
-        abs(misprint - RAINBOW_KEYS["classic"][1][0]) < 0.1,
-    )
+    for role, oil in ((stated, (32, 36)), (corrected, (32, 48))):
+        size = replace(find("rainbow-III-classic"), oil=oil).public_key_bytes / KILOBYTE
+        printed_size = RAINBOW_KEYS["classic"][1][0]
+        yield role(
+            f"{(68, *oil)} has a public key of {size:.1f} kB; Table 2 has {printed_size}",
+            abs(size - printed_size) < 0.1,
+        )
 
 
 def circulant_keys(lab: Lab) -> Observations:

@@ -1,6 +1,7 @@
 """`oilproof theorems`: each verdict is the documented one, and is computed."""
 
 import json
+import re
 from dataclasses import replace
 from xml.etree import ElementTree
 
@@ -14,6 +15,15 @@ from oilproof.proofs.coq.catalogue import for_claim, theorems
 
 each_claim = pytest.mark.parametrize("claim", catalogue.claims(), ids=lambda claim: claim.id)
 
+# What a paper gets right is not marked wrong, and what it does not say is not judged.
+AS_PRINTED = {
+    "slk-3": {"(1 - 1/q)": {False}},
+    "slk-4": {"(1 - 1/q)": set(), "last system": {False}},
+    "slk-6": {"(1 - 1/q)": {True}, "high probability": {True}, "last system": {False}},
+    "slk-token-size": {"uov-slk": {True}, "rainbow-V-classic: 7,892": {False}},
+    "slk-only-vinegar": {"SLK": {True}, "MQ-Sign": {False}},
+}
+
 
 @pytest.fixture(scope="module")
 def thorough():
@@ -24,6 +34,14 @@ def thorough():
 def test_the_verdict_is_the_documented_one(lab, claim):
     result = catalogue.check(claim, lab)
     assert result.verdict == claim.documented, result.observations
+    for words, agrees in AS_PRINTED.get(claim.id, {}).items():
+        seen = {o.agrees for o in result.observations if o.role == "stated" and words in o.text}
+        assert seen == agrees, words
+
+
+@each_claim
+def test_the_source_names_a_section(claim):
+    assert all(re.search(r"section \d", part) for part in claim.source.split(";"))
 
 
 @pytest.mark.sweep
@@ -102,6 +120,14 @@ def test_a_verdict_that_is_not_documented_is_status_one(cli, monkeypatch):
 )
 def test_bad_usage(cli, line, cause):
     assert cli("theorems", *line.split()).refused(cause)
+
+
+def test_the_plot_replaces_no_other_file(cli, tmp_path):
+    path = tmp_path / "drawing.svg"
+    path.write_text("<svg/>")
+    assert cli("theorems", "rainbow-sizes", "--plot", path).refused("--force")
+    assert path.read_text() == "<svg/>"
+    assert cli("theorems", "--plot", "-", "--json").refused("standard output")
 
 
 def test_the_curves_step_up_at_the_bounds(lab):

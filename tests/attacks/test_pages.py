@@ -39,7 +39,7 @@ def test_commands(cli, page, tmp_path, monkeypatch):
 
 def test_the_page_gives_each_verdict_and_a_reason_for_each_correction():
     page = (DOCS / "theorems.md").read_text()
-    rows = re.findall(r"^\| `([a-z0-9-]+)` \|.*\| ([a-z ]+) \|$", page, re.M)
-    assert rows == [(claim.id, claim.documented) for claim in claims()]
+    rows = re.findall(r"^\| `([a-z0-9-]+)` \| (.*?) \|.*\| ([a-z ]+) \|$", page, re.M)
+    assert rows == [(claim.id, claim.source, claim.documented) for claim in claims()]
     explained = " ".join(re.findall(r"^\*\*(.*?)\*\*", page, re.M))
     assert all(f"`{claim.id}`" in explained for claim in claims() if claim.correction)
