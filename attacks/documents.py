@@ -10,6 +10,7 @@ from oilproof.parameters import Scheme, find
 if TYPE_CHECKING:
     from oilproof.spec.formats.fields import Codec, Integers
 
+TRANSCRIPT, KEY = "oilproof-transcript", "oilproof-equivalent-key"
 VERSION = 1
 MOST_BYTES = 64 * 2**20
 

@@ -4,7 +4,6 @@ A record of a .rsp file needs only its `sm`. Whoever audits has no secret key, s
 may be empty or absent.
 """
 
-import io
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from hashlib import sha256
@@ -21,7 +20,7 @@ from oilproof.vectors import rsp
 
 # The search for pairs is quadratic: this many take 100 times as long as 10,000.
 MOST_SIGNATURES = 100_000
-MOST_KEY_BYTES = 2**30
+MOST_KEY_BYTES = MOST_MESSAGE_BYTES = 2**30
 
 
 @dataclass(frozen=True)
@@ -44,8 +43,7 @@ class Batch:
 def read(path: Path, scheme: Scheme, pk: bytes | None = None) -> tuple[list[Batch], int]:
     """The signatures by key, and how many were left out because their key is not this `pk`."""
     with files.reading(path) as stream:
-        # A byte that is not UTF-8 then fails as hex, which names its line.
-        text = io.TextIOWrapper(stream, encoding="utf-8-sig", errors="replace")
+        text = files.decoded(stream)
         try:
             batches, left_out = _by_key(_entries(rsp.lines(text), scheme), pk)
             for batch in batches:
@@ -70,7 +68,7 @@ def _by_key(
     entries: Iterable[tuple[bytes | None, Entry]], pk: bytes | None
 ) -> tuple[list[Batch], int]:
     batches: dict[bytes, Batch] = {}
-    left_out = 0
+    left_out = message_bytes = 0
     for count, (own, entry) in enumerate(entries, start=1):
         if count > MOST_SIGNATURES:
             raise BadInput(f"line {entry.line} passes the limit of {MOST_SIGNATURES:,} signatures")
@@ -80,6 +78,9 @@ def _by_key(
         if pk is not None and key != pk:
             left_out += 1
             continue
+        message_bytes += len(entry.message or b"")
+        if message_bytes > MOST_MESSAGE_BYTES:
+            raise BadInput(f"line {entry.line} passes the limit of 1 GiB of messages")
         name = b"" if pk else sha256(key).digest()
         batches.setdefault(name, Batch(key)).entries.append(entry)
         if len(batches) * len(key) > MOST_KEY_BYTES:
@@ -90,8 +91,7 @@ def _by_key(
 
 
 def _entries(numbered: Iterator[rsp.Line], scheme: Scheme) -> Iterator[tuple[bytes | None, Entry]]:
-    bare = ((number, line.partition("#")[0].strip()) for number, line in numbered)
-    lines = ((number, line) for number, line in bare if line and not line.startswith("//"))
+    lines = ((n, line.partition("#")[0].strip()) for n, line in numbered if not rsp.is_remark(line))
     first = next(lines, None)
     if first is None:
         raise BadInput("the file holds no signature")

@@ -9,12 +9,12 @@ from pathlib import Path
 
 from oilproof.attacks import documents
 from oilproof.attacks.counts import KINDS, MOST_RECORDS
-from oilproof.errors import BadInput
+from oilproof.errors import BadInput, TooLarge
 from oilproof.parameters import Scheme
 from oilproof.spec import Specification
 from oilproof.spec.algebra import Matrix
 
-FORMAT = "oilproof-transcript"
+_LIMIT = f"a transcript holds at most {MOST_RECORDS} records"
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Transcript:
         if self.kind not in KINDS:
             raise BadInput(f'"kind" must be one of {", ".join(KINDS)}')
         if len(self.records) > MOST_RECORDS:
-            raise BadInput(f"a transcript holds at most {MOST_RECORDS} records")
+            raise TooLarge(_LIMIT)
         for number, record in enumerate(self.records, start=1):
             self._check(record, f"record {number}")
 
@@ -76,15 +76,20 @@ class Transcript:
             for record in self.records
         ]
         body = {"kind": self.kind, "records": records}
-        return json.dumps(documents.head(FORMAT, self.scheme) | body, indent=1) + "\n"
+        return json.dumps(documents.head(documents.TRANSCRIPT, self.scheme) | body, indent=1) + "\n"
 
     @classmethod
     def load(cls, path: Path) -> "Transcript":
         """The transcript in a file."""
-        scheme, document = documents.read(path, FORMAT)
+        try:
+            scheme, document = documents.read(path, documents.TRANSCRIPT)
+        except TooLarge as error:
+            raise TooLarge(f"{error}, and {_LIMIT}") from None
         try:
             if not isinstance(document.get("records"), list):
                 raise BadInput('"records" must be a list')
+            if len(document["records"]) > MOST_RECORDS:
+                raise TooLarge(_LIMIT)
             records = (_record(each, i) for i, each in enumerate(document["records"], start=1))
             return cls(scheme, str(document.get("kind")).strip().lower(), tuple(records))
         except BadInput as error:

@@ -32,8 +32,8 @@ class Victim:
         other._rng = rng
         return other
 
-    def transcript(self, kind: str, count: int) -> Transcript:
-        """So many fresh records. Tokens are unused, unless the key is affine."""
+    def transcript(self, kind: str, count: int, spent: bool = False) -> Transcript:
+        """So many fresh records. Tokens are unused, unless `spent` or the key is affine."""
         counts.check(self.scheme, kind, "minimal")
         if not 0 <= count <= counts.MOST_RECORDS:
             raise BadInput(f"the number of signatures must be from 0 to {counts.MOST_RECORDS}")
@@ -47,7 +47,8 @@ class Victim:
             elif kind == "leak":
                 seen["vinegar"] = self.spec.codec.pack(trace.vinegar)
             else:
-                seen = self._stored(trace.token) | (seen if self.key_form == "affine" else {})
+                signed = seen if spent or self.key_form == "affine" else {}
+                seen = self._stored(trace.token) | signed
             records.append(Record(**seen))
         return Transcript(self.scheme, kind, tuple(records))
 

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from oilproof import files, parameters
-from oilproof.attacks import counts
+from oilproof.attacks import counts, folder
 from oilproof.cli import messages, options
+from oilproof.cli.file_plan import FilePlan
 from oilproof.errors import BadInput
 from oilproof.parameters import Scheme
 
@@ -15,9 +16,8 @@ if TYPE_CHECKING:
     from oilproof.attacks.demonstration import Outcome
     from oilproof.attacks.transcript import Transcript
 
-# What one record of each attack is, and what --out gets.
+# What one record of each attack is.
 RECORDS = {"leak": "leak", "reuse": "signature", "tokens": "token", "public": "signature"}
-OUTPUTS = ("pk", "transcript", "recovered-key", "msg", "sig")
 
 Kind = Annotated[
     str,
@@ -65,7 +65,7 @@ Message = Annotated[
     typer.Option("--msg", metavar="FILE", help="The message to forge. Default: a fresh one."),
 ]
 Out = Annotated[
-    Path | None, typer.Option("--out", metavar="DIR", help=f"Write {', '.join(OUTPUTS)} here.")
+    Path | None, typer.Option("--out", metavar="DIR", help=f"Write {', '.join(folder.NAMES)} here.")
 ]
 
 
@@ -80,6 +80,7 @@ def command(
     msg: Message = None,
     out: Out = None,
     seed: options.Seed = None,
+    force: options.Force = False,
     as_json: options.Json = False,
 ) -> None:
     """Recover a key and forge: status 0 if the C verifier accepts the forgery, 1 if there is none.
@@ -93,11 +94,11 @@ def command(
         raise BadInput("--transcript needs --pk, the public key that it belongs to")
     if pk and not transcript and kind != "public":
         raise BadInput(f"with --pk, the attack {kind} needs --transcript")
+    inputs = {"--pk": pk, "--transcript": transcript, "--msg": msg}
+    plan = FilePlan(inputs, as_json=as_json)
+    results = out and _folder(out, inputs, plan, force)
     message = files.read_bytes(msg, messages.WHOLE_MESSAGE_LIMIT) if msg else None
     public_key = options.read_key(scheme, "public", pk) if pk else None
-    inputs = {"pk": pk, "transcript": transcript, "msg": msg}
-    if out:
-        _check_folder(out, inputs)
 
     from oilproof.attacks.demonstration import attack, demonstrate
     from oilproof.attacks.victim import Victim
@@ -113,8 +114,10 @@ def command(
     else:
         seen = _transcript(scheme, kind, public_key, transcript, signatures)
         outcome = attack(public_key, seen, method, rng, message)
-    if out:
-        _write(out, outcome, inputs)
+    if results and outcome.failure and results.holds_success():
+        options.warn(f"nothing is written: {out} holds the result of an attack that succeeded")
+    elif results:
+        results.write(outcome)
     (_print_json if as_json else _print_text)(outcome, method, key_form, needed)
     if outcome.failure:
         raise typer.Exit(1)
@@ -140,29 +143,18 @@ def _transcript(
     return seen
 
 
-def _check_folder(out: Path, inputs: dict[str, Path | None]) -> None:
+def _folder(
+    out: Path, inputs: dict[str, Path | None], plan: FilePlan, force: bool
+) -> folder.Folder:
     """An input may be the folder's own file of the same name, which is then left as it is."""
-    if out.exists() and not out.is_dir():
-        raise BadInput(f"--out names {out}, which is not a folder")
-    for name in OUTPUTS:
-        others = {option: path for option, path in inputs.items() if option != name}
-        files.check_distinct(("out", out / name), **others)
-
-
-def _write(out: Path, outcome: "Outcome", inputs: dict[str, Path | None]) -> None:
-    contents: dict[str, bytes | str] = {"pk": outcome.pk, "transcript": outcome.transcript.dumps()}
-    if outcome.key and outcome.signature:
-        forged = {"msg": outcome.message, "sig": outcome.signature}
-        contents |= {"recovered-key": outcome.key.dumps(), **forged}
-    elif any((out / name).exists() for name in ("recovered-key", "sig")):
-        options.warn(f"nothing is written: {out} holds the result of an attack that succeeded")
-        return
-    out.mkdir(parents=True, exist_ok=True)
-    for name, data in contents.items():
-        given = inputs.get(name)
-        if given is None or given.resolve() != (out / name).resolve():
-            # A transcript that gives the key is as secret as the key.
-            files.write(out / name, data, secret=name in ("transcript", "recovered-key"))
+    kept = []
+    for name in folder.NAMES:
+        given = inputs.get(f"--{name}")
+        if given and given.resolve() == (out / name).resolve():
+            kept.append(name)
+        else:
+            plan.reserve("--out", out / name)
+    return folder.Folder(out, kept, force)
 
 
 def _print_json(outcome: "Outcome", method: str, key_form: str | None, needed: int) -> None:

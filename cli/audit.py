@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from oilproof import files, parameters
+from oilproof import files, kinds, parameters
 from oilproof.cli import messages, options
+from oilproof.cli.file_plan import FilePlan
 from oilproof.errors import BadInput
 from oilproof.tools import notice
 
@@ -18,6 +19,11 @@ if TYPE_CHECKING:
 MOST_SHOWN = 50
 
 LONG_SEARCH = 1000
+
+UNCHECKED_KEY = (
+    "the file has no messages, so nothing shows that --pk is the key of these signatures, "
+    "and under a wrong key no reuse is found"
+)
 
 Signatures = Annotated[
     Path,
@@ -47,6 +53,7 @@ def command(
     forge: Forge = None,
     sig: Forgery = None,
     seed: options.Seed = None,
+    force: options.Force = False,
     as_json: options.Json = False,
 ) -> None:
     """Look for reused vinegar in real signatures: status 1 if it is found, 0 if not.
@@ -56,8 +63,8 @@ def command(
     scheme, rng = parameters.find(name), options.randomness(seed)
     if (forge is None) != (sig is None):
         raise BadInput("--forge and --sig go together: the message, and where its signature goes")
-    if sig:
-        files.check_distinct(("sig", sig), pk=pk, sigs=sigs, forge=forge)
+    plan = FilePlan({"--pk": pk, "--sigs": sigs, "--forge": forge}, force=force, as_json=as_json)
+    forgery_file = sig and plan.output("--sig", sig, kinds.SIGNATURE)
     message = files.read_bytes(forge, messages.WHOLE_MESSAGE_LIMIT) if forge else b""
     public_key = options.read_key(scheme, "public", pk) if pk else None
 
@@ -72,14 +79,15 @@ def command(
             notice(f"searching {len(batch.entries):,} signatures")
         report = audit(scheme, batch.pk, [e.signature for e in batch.entries], options.progress)
         results.append(_result(batch, report))
-        if sig and report.key and forged is None:
-            files.write(sig, judged_forgery(report.key, batch.pk, message, rng))
+        if forgery_file and report.key and forged is None:
+            forgery_file.write(judged_forgery(report.key, batch.pk, message, rng))
             forged = {"sig": str(sig), "key_line": batch.entries[0].line}
     summary = {
         "scheme": scheme.name,
         "status": scheme.status,
         "reuse_found": any(result["groups"] for result in results),
         "complete": all(result["complete"] for result in results),
+        "reason": next((result["reason"] for result in results if result["reason"]), None),
         "groups": [group for result in results for group in result["groups"]],
         "keys": results,
         "verified": batches[0].entries[0].message is not None,
@@ -95,12 +103,17 @@ def command(
 
 def _result(batch: "Batch", report: "Report") -> dict[str, Any]:
     lines = [entry.line for entry in batch.entries]
+    reason = None if report.complete else f"the search covered {report.searched}"
+    # Only a message, or the recovery of its secret, shows that the key is these signatures' own.
+    if batch.entries[0].message is None and report.key is None and report.distinct > 1:
+        reason = f"{reason}; {UNCHECKED_KEY}" if reason else UNCHECKED_KEY
     return {
         "line": lines[0],
         "signatures": len(lines),
         "distinct": report.distinct,
         "searched": report.searched,
-        "complete": report.complete,
+        "complete": reason is None,
+        "reason": reason,
         "groups": [[lines[index] for index in group] for group in report.groups],
     }
 
@@ -125,9 +138,11 @@ def _print_text(summary: Any) -> None:
         print("REUSE FOUND: anyone who has these signatures can sign with the key. Retire it.")
     elif summary["complete"]:
         print("No reuse: no two different signatures under one key share their vinegar.")
+    elif summary["reason"] == UNCHECKED_KEY:
+        print("No reuse: if --pk is their key, no two different signatures share their vinegar.")
     else:
         print("No reuse found in what was searched. That does not rule it out.")
-    if not (summary["reuse_found"] or summary["verified"]):
+    if UNCHECKED_KEY in (summary["reason"] or ""):
         print("This takes the signatures to be under --pk. With no messages, that is not checked.")
     if forged := summary["forged"]:
         print(

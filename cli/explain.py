@@ -7,8 +7,9 @@ from typing import Annotated
 
 import typer
 
-from oilproof import files, parameters
+from oilproof import kinds, parameters
 from oilproof.cli import options
+from oilproof.cli.file_plan import FilePlan
 from oilproof.drbg import DRBG_SEED_BYTES
 
 
@@ -22,6 +23,7 @@ def command(
         str, typer.Option("--solver", metavar="NAME", help="gauss, bmi1 or bmi2.")
     ] = "gauss",
     seed: options.Seed = None,
+    force: options.Force = False,
     as_json: options.Json = False,
 ) -> None:
     """Walk through one key, signature and verification.
@@ -30,15 +32,18 @@ def command(
     the key is always the same.
     """
     scheme = parameters.find(name)
+    solver = solver.lower()
     scheme.depth(solver)
     rng = options.randomness(bytes(DRBG_SEED_BYTES).hex() if seed is None else seed)
+    plan = FilePlan({}, force=force, as_json=as_json)
+    page_file = html and plan.output("--html", html, kinds.PAGE)
 
     from oilproof.teaching import page, text
     from oilproof.teaching.explain import explain
 
     lesson = explain(scheme, rng, solver)
-    if html is not None:
-        files.write(html, page.render(lesson))
+    if page_file:
+        page_file.write(page.render(lesson))
     if as_json:
         options.print_json({"version": 1, "scheme": scheme.name} | lesson.as_json())
     elif html is None:

@@ -18,7 +18,7 @@ from typing import Annotated
 import typer
 import typer.core
 
-from oilproof import __version__
+from oilproof import __version__, openssl
 from oilproof.cli import process
 from oilproof.errors import OilproofError
 from oilproof.tools import notice
@@ -118,6 +118,8 @@ def _cause(error: Exception) -> str:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
     if isinstance(error, MemoryError):
         return "out of memory"
+    if complaint := openssl.complaint():
+        return complaint
     # Python's own status for a crash is 1, which a script would read as "invalid".
     return f"internal error, {type(error).__name__}: {error} (OILPROOF_DEBUG=1 shows where)"
 
@@ -138,6 +140,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
             return _run([_spelled_out(argument) for argument in given] or ["--help"])
     except process.Terminated as signalled:
         return SIGNALLED + signalled.number
+    except SystemExit as stop:
+        # Once it is imported, Sage has SIGHUP, and answers it with a bare exit: status 0.
+        if stop.code is not None:
+            raise
+        return SIGNALLED + signal.SIGHUP
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:

@@ -77,19 +77,24 @@ def randomness(seed: str | None) -> Random:
     return os.urandom if seed is None else Drbg(seed_bytes(seed))
 
 
+def key_limit() -> int:
+    """The most that is read of a key or a signature: room for the largest key as text."""
+    return 3 * max(max(s.public_key_bytes, s.secret_key_bytes) for s in parameters.schemes())
+
+
 def read_key(scheme: Scheme, kind: str, path: Path) -> bytes:
     """A "public" or "secret" key. One of the wrong size is refused with the sets it would fit."""
-    sets = (scheme, *parameters.schemes())
-    key = files.read_bytes(path, max(max(s.public_key_bytes, s.secret_key_bytes) for s in sets))
+    key = files.read_bytes(path, key_limit())
     try:
         scheme.check_key(kind, len(key))
     except BadInput as error:
-        raise BadInput(f"{path}: {error}{mix_up(scheme, key)}") from None
+        hint = mix_up(scheme, key, getattr(scheme, f"{kind}_key_bytes"))
+        raise BadInput(f"{path}: {error}{hint}") from None
     return key
 
 
-def mix_up(scheme: Scheme, data: bytes) -> str:
-    """What a file of the wrong size may be instead, as the end of a message. It may be empty."""
+def mix_up(scheme: Scheme, data: bytes, wanted: int) -> str:
+    """What a file that lacks the `wanted` size may be, as the end of a message. It may be empty."""
     for name, size in (
         ("public key", scheme.public_key_bytes),
         ("secret key", scheme.secret_key_bytes),
@@ -97,21 +102,16 @@ def mix_up(scheme: Scheme, data: bytes) -> str:
     ):
         if len(data) == size:
             return f" (this has the size of its {name})"
-    text = data.removeprefix(codecs.BOM_UTF8).strip()
-    if text and re.fullmatch(rb"[0-9A-Fa-f\s]+", text):
+    if data[wanted:] and not data[wanted:].strip(b"\r\n"):
+        return f" (it ends in a newline: `head -c {wanted}` removes that)"
+    text = "".join(files.decoded(data).read().split())
+    if re.fullmatch(r"(0x)?[0-9A-Fa-f]+", text):
         return " (this is hexadecimal text: `xxd -r -p` turns it into raw bytes)"
+    if len(text) >= wanted and re.fullmatch(r"[0-9A-Za-z+/]+=*", text):
+        return " (this is base64 text: `base64 -d` turns it into raw bytes)"
+    if len(data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")) == wanted:
+        return " (it was saved as text, which added a byte order mark or changed its newlines)"
     return ""
-
-
-def spare_secret_key(path: Path, remedy: str) -> None:
-    """Refuse to put a public key or a signature over a file that has a secret key's size."""
-    if files.is_stream(path) or not path.exists():
-        return
-    size, sets = path.stat().st_size, parameters.schemes()
-    if any(size in (s.public_key_bytes, s.signature_bytes) for s in sets):
-        return
-    if any(size == s.secret_key_bytes for s in sets):
-        raise BadInput(f"{path} exists, and has the size of a secret key: {remedy}")
 
 
 def warn(text: str) -> None:

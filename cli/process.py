@@ -38,9 +38,15 @@ def unwinding_signals() -> Iterator[None]:
     taken = [number for number in wanted if signal.getsignal(number) == signal.SIG_DFL]
     for number in taken:
         signal.signal(number, handle)
+    # Sage installs a handler even for a signal that is ignored.
+    ignored = [number for number in wanted if signal.getsignal(number) == signal.SIG_IGN]
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, ignored)
     try:
         yield
     finally:
+        for number in ignored:
+            signal.signal(number, signal.SIG_IGN)
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
         for number in taken:
             signal.signal(number, signal.SIG_DFL)
 

@@ -8,6 +8,9 @@ import typer
 
 from oilproof import files, parameters
 from oilproof.cli import options
+from oilproof.cli.file_plan import FilePlan
+
+MOST_NAMED = 10
 
 app = typer.Typer(help="Make and check test vectors.")
 
@@ -23,6 +26,7 @@ def make(
         bool, typer.Option("--full-keys", help="Write large keys in full, beside seed and digest.")
     ] = False,
     seed: options.Seed = None,
+    force: options.Force = False,
     as_json: options.Json = False,
 ) -> None:
     """Write NIST and JSON vector files, with values from the Sage specification.
@@ -33,10 +37,13 @@ def make(
 
     scheme = parameters.find(name)
     start = rsp.NIST_SEED if seed is None else options.seed_bytes(seed)
-    from oilproof.vectors.make import write
+    from oilproof.vectors import make as making
 
+    plan = FilePlan({}, as_json=as_json)
+    for path in making.paths(scheme, out, count):
+        plan.reserve("--out", path)
     with options.progress("vectors") as step:
-        paths = write(scheme, out, start, count, full_keys, step)
+        paths = making.write(scheme, out, start, count, full_keys, step, force)
     if as_json:
         options.print_json({"scheme": scheme.name, "files": list(map(str, paths))})
     else:
@@ -61,6 +68,9 @@ def check(
     scheme = None if name is None else parameters.find(name)
     with options.progress("records") as step:
         result = checking.check(path, lambda s: implementation(s, impl, library), scheme, step)
+    if repeated := result.repeated:
+        more = f" and {len(repeated) - MOST_NAMED:,} more" if len(repeated) > MOST_NAMED else ""
+        options.warn(f"{path} has repeated records: {', '.join(repeated[:MOST_NAMED])}{more}")
     if as_json:
         options.print_json(asdict(result))
     else:

@@ -1,11 +1,13 @@
 """`oilproof attack`, and the files that it reads and writes."""
 
 import json
+import tracemalloc
 
 import pytest
 
 from oilproof.attacks.forgery import judged_forgery
 from oilproof.attacks.key import EquivalentKey
+from oilproof.attacks.transcript import Transcript
 from oilproof.errors import BadInput
 
 
@@ -72,6 +74,69 @@ def test_inputs_are_never_overwritten(cli, loot):
     assert again(cli, loot, "--out", loot, "--msg", loot / "sig").refused("same file")
 
 
+def held(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def unlisted(path):
+    """The file as version 0.1.0 wrote it, or as `dumps` does."""
+    document = json.loads(path.read_text())
+    del document["written_with"]
+    path.write_text(json.dumps(document, indent=1) + "\n")
+
+
+@pytest.mark.parametrize("name", ["pk", "transcript", "recovered-key", "msg", "sig"])
+@pytest.mark.parametrize("beside_ours", [False, True])
+def test_one_file_of_the_user_stops_the_whole_folder(cli, loot, seed, name, beside_ours):
+    folder = loot if beside_ours else loot / "mine"
+    folder.mkdir(exist_ok=True)
+    (folder / name).write_bytes((loot / name).read_bytes()[::-1])
+    before, line = held(folder), ("attack", "reuse", "toy-uov", "--out", folder, *seed)
+    assert cli(*line).refused(f"{name} exists", "--force") and held(folder) == before
+    assert cli(*line, "--force").status == 0 and held(folder)[name] != before[name]
+
+
+@pytest.mark.parametrize("listed", [True, False])
+@pytest.mark.parametrize("count", [1, 2])
+def test_an_earlier_result_is_replaced(cli, tmp_path, seed, listed, count):
+    cli("attack", "reuse", "toy-uov", "--signatures", count, "--out", tmp_path, *seed)
+    for name in () if listed else ("transcript", "recovered-key")[:count]:
+        unlisted(tmp_path / name)
+    before = held(tmp_path)
+    assert cli("attack", "leak", "toy-rainbow", "--out", tmp_path, *seed).status == 0
+    assert all(held(tmp_path)[name] != data for name, data in before.items())
+
+
+def test_an_input_that_lies_in_the_folder_stays_the_users(cli, loot, seed):
+    for name in ("recovered-key", "msg", "sig"):
+        (loot / name).unlink()
+    unlisted(loot / "transcript")
+    assert again(cli, loot, "--out", loot).status == again(cli, loot, "--out", loot).status == 0
+    assert cli("attack", "leak", "toy-uov", "--out", loot, *seed).refused("pk exists")
+    mine, line = loot / "mine", ("attack", "leak", "toy-uov", "--out", loot / "mine", *seed)
+    mine.mkdir()
+    (mine / "msg").write_text("pay me")
+    assert cli(*line, "--msg", mine / "msg").status == 0
+    assert cli(*line).refused("msg exists") and (mine / "msg").read_text() == "pay me"
+
+
+def test_attacking_our_own_folder_leaves_it_ours(cli, loot, seed):
+    assert again(cli, loot, "--out", loot).status == 0
+    assert cli("attack", "reuse", "toy-uov", "--out", loot, *seed).status == 0
+
+
+@pytest.mark.parametrize("count", [1001, 5_000_000])
+def test_too_many_records_are_refused_before_they_are_built(loot, count):
+    path = loot / "transcript"
+    path.write_text(path.read_text().replace('"records": [', '"records": [' + "{}," * count))
+    tracemalloc.start()
+    with pytest.raises(BadInput, match="at most 1000 records"):
+        Transcript.load(path)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 100 << 20
+
+
 def test_only_circulant_keys_fall_to_the_public_attack(cli, seed):
     assert "(broken)" in cli("attack", "public", "circulant-80", "--signatures", 0, *seed).out
     outcome = cli("attack", "public", "toy-uov", *seed)
@@ -127,6 +192,8 @@ def test_a_transcript_as_people_write_it(cli, loot):
     spaced = bytes.fromhex(record["signature"]).hex(" ").upper()
     document["records"] = [{"signature": spaced, "vinegar": "0x" + record["vinegar"], "note": 1}]
     path.write_text(json.dumps(document | {"scheme": "TOY-UOV"}))
+    assert again(cli, loot).status == 0
+    path.write_text(path.read_text(), encoding="utf-16")
     assert again(cli, loot).status == 0
     assert again(cli, loot, "--signatures", 2).refused("holds 1 records")
     path.write_text("")

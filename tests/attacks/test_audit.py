@@ -96,7 +96,32 @@ def test_lines_as_people_save_them(lab, run):
     victim = lab.victim("toy-uov")
     a, b = signed(victim, "reuse", 2)
     text = f"\ufeff# log\r\n\r\n  {a.hex().upper()} \r\n0x{b.hex(' ')}  # second\r\n\r\n"
-    assert "Lines 3, 4 share" in run(victim, text.encode()).out
+    for encoding in ("utf-8", "utf-16-le", "utf-16-be"):
+        assert "Lines 3, 4 share" in run(victim, text.encode(encoding)).out
+    assert "Lines 2, 3 share" in run(victim, f"[toy-uov]\n{a.hex()}\n{b.hex()}".encode()).out
+
+
+def test_a_search_under_an_unchecked_key_is_not_complete(lab, run, tmp_path, rng):
+    victim = lab.victim("toy-mqsign-lr")
+    (tmp_path / "wrong").write_bytes(Native(victim.scheme).keygen(rng)[0])
+    lines = signed(victim, "reuse", 3)
+    result = json.loads(run(victim, lines, "--pk", tmp_path / "wrong", "--json").out)
+    assert (result["reuse_found"], result["complete"]) == (False, False)
+    assert "--pk" in result["reason"] and result["keys"][0]["complete"] is False
+    result = json.loads(run(victim, lines, "--json").out)
+    assert (result["reuse_found"], result["complete"], result["reason"]) == (True, True, None)
+    honest = victim.transcript("leak", 3).records
+    text = "".join(f"sm = {(each.message + each.signature).hex()}\n" for each in honest)
+    result = json.loads(run(victim, text.encode(), "--json").out)
+    assert (result["reuse_found"], result["complete"], result["reason"]) == (False, True, None)
+
+
+def test_too_many_bytes_of_messages_are_refused(lab, run, monkeypatch):
+    monkeypatch.setattr(signature_file, "MOST_MESSAGE_BYTES", 10)
+    victim = lab.victim("toy-uov")
+    records = victim.transcript("leak", 2).records
+    text = "".join(f"sm = {(each.message + each.signature).hex()}\n" for each in records)
+    assert run(victim, text.encode()).refused("line 2 passes the limit")
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """keygen, sign, verify and kat, as a user runs them."""
 
+import base64
 import hashlib
 import json
 import os
@@ -42,7 +43,7 @@ def test_sage_and_c_write_the_same_files(cli, name):
     written = []
     for impl in ("portable", "SAGE"):
         assert cli(*of(name, KEYGEN), "--seed", SEED, "--impl", impl, "--force").status == 0
-        assert cli(*of(name, SIGN), "--seed", SEED, "--impl", impl).status == 0
+        assert cli(*of(name, SIGN), "--seed", "ff" * 48, "--impl", impl).status == 0
         assert cli(*of(name, VERIFY), "--impl", impl).out == "valid\n"
         written.append(contents())
     assert written[0] == written[1]
@@ -68,6 +69,30 @@ def test_a_signature_of_the_wrong_length_is_invalid(cli, signed, change):
     Path("sig").write_bytes(change(Path("sig").read_bytes()))
     outcome = cli(*VERIFY)
     assert outcome.status == 1 and "has 96 bytes" in outcome.out
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        (lambda s: s + b"\n", "not 97 (it ends in a newline"),
+        (lambda s: s + b"\r\n", "not 98 (it ends in a newline"),
+        (lambda s: s * 3, "not 288"),
+        (lambda s: s.hex().encode("utf-16"), "not 386 (this is hexadecimal"),
+        (base64.encodebytes, "not 130 (this is base64"),
+        (lambda s: b"\xef\xbb\xbf" + s[:-1].replace(b"\r", b"r") + b".", "byte order mark"),
+    ],
+)
+def test_the_size_found_and_its_cause_are_named(cli, signed, change, words):
+    Path("sig").write_bytes(change(Path("sig").read_bytes()))
+    outcome = cli(*VERIFY)
+    assert outcome.status == 1 and words in outcome.out
+    assert words in json.loads(cli(*VERIFY, "--json").out)["reason"]
+
+
+def test_a_newline_after_a_key_is_named(cli, signed):
+    for name, command in (("pk", VERIFY), ("sk", SIGN)):
+        Path(name).write_bytes(Path(name).read_bytes() + b"\n")
+        assert cli(*command).refused("ends in a newline")
 
 
 def test_endless_input_is_not_read_to_its_end(cli, signed):
