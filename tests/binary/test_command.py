@@ -126,7 +126,7 @@ def test_a_library_older_than_its_sources_is_refused(cli, library, tmp_path, mon
     root = tools.checkout()
     for name in ("impl", "spec", "src"):
         shutil.copytree(root / name, tmp_path / name, symlinks=True)
-    monkeypatch.setattr(tools, "directory", lambda folder=tools.directory(): folder)
+    monkeypatch.setenv("OILPROOF_TOOLS", str(tools.directory()))
     monkeypatch.setattr(tools, "checkout", lambda: tmp_path)
     assert cli("prove", "toy-uov", *ONE).status == 0
     source = tmp_path / "impl" / "kernels" / "solve.c"

@@ -161,7 +161,7 @@ CRYPTOL_MUTANTS = {
         r"(field_mul|field_scale) s ",
         r"\1 (drop`{4} s # take`{4} s) ",
         # `combine` alone still holds: it is given the multipliers of the swapped scalars.
-        avx2("prepare", 3),
+        avx2("prepare", 2, 3),
     ),
 }
 
