@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from oilproof.errors import BadInput
 from oilproof.parameters import FIELD_ORDERS, Scheme, schemes
 
 Product = Callable[[int, int], int]
@@ -204,4 +205,7 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    try:
+        main(Path(sys.argv[1]))
+    except BadInput as error:
+        sys.exit(f"oilproof: {error}")
