@@ -30,9 +30,10 @@ ifeq ($(shell $(CC) -dM -E - </dev/null | grep -c __clang__),0)
 # gcc cannot tell that the sizes are never zero, and would call each filled buffer uninitialised.
 BASE += -Wno-maybe-uninitialized
 else
-# Clang sees that a mask is a choice, and these two passes then turn the choice into a branch where
+# Clang sees that a mask is a choice, and these three passes then turn the choice into a branch where
 # they expect that to be faster. Link-time optimisation would run them again, without these flags.
-BRANCHLESS := -mllvm -x86-cmov-converter=false -mllvm -disable-cgp-select2branch -fno-lto
+BRANCHLESS := -mllvm -x86-cmov-converter=false -mllvm -disable-cgp-select2branch \
+	-mllvm -unswitch-threshold=0 -fno-lto
 endif
 
 # All vector arithmetic is in the leaves, where the binary prover looks for it.

@@ -102,7 +102,8 @@ static int fetched(void) {
         return 0;
     for (size_t i = 0; i < STATE; i++)
         first_update[i] = zero.state[i];
-    return ready = 1;
+    ready = 1;
+    return 1;
 }
 
 oilproof_status oilproof_drbg_seed(oilproof_drbg *drbg, const uint8_t seed[STATE]) {

@@ -5,6 +5,7 @@ constructors have run. So a quirk of the loader that mapping.py does not know ca
 """
 
 import json
+import os
 import platform
 import signal
 import subprocess
@@ -31,13 +32,16 @@ def possible() -> bool:
 
 def check(image: Image) -> None:
     """Refuses a library that, once loaded, is not what the prover read."""
-    if difference := next(_differences(image, _probe(image)), None):
-        raise BadInput(f"{image.path} does not load as its file reads: {difference}")
+    for mode in (os.RTLD_NOW, os.RTLD_LAZY):
+        seen = _probe(image, mode)
+        if difference := next(_differences(image, seen, mode == os.RTLD_LAZY), None):
+            raise BadInput(f"{image.path} does not load as its file reads: {difference}")
 
 
-def _probe(image: Image) -> Any:
+def _probe(image: Image, mode: int) -> Any:
     request = {
         "library": str(image.path.absolute()),
+        "mode": mode,
         "size": len(image.cells),
         "exports": list(image.symbols),
         "imports": list(IMPORTS),
@@ -58,7 +62,7 @@ def _probe(image: Image) -> Any:
     raise BadInput(f"{image.path} cannot be loaded, to compare it with what is proved: {cause}")
 
 
-def _differences(image: Image, seen: Any) -> Iterator[str]:
+def _differences(image: Image, seen: Any, lazy: bool) -> Iterator[str]:
     for name, address in image.symbols.items():
         if seen["exports"].get(name) != address:
             yield f"the loader does not find {name[:80]} where the symbol table puts it"
@@ -83,7 +87,10 @@ def _differences(image: Image, seen: Any) -> Iterator[str]:
         # A call of any other import stops the proof, wherever it leads.
         if isinstance(target, int) or target in IMPORTS:
             due = target if isinstance(target, int) else seen["imports"].get(target, 0)
-            if memory[at : at + 8].tolist() != list((seen["base"] + due & WORD).to_bytes(8)[::-1]):
+            # Until its first call, a lazy slot leads to the stub that mapping.py has read.
+            stub = [image.mapping.word(at)] if lazy and at in image.mapping.stubs else []
+            allowed = ((seen["base"] + each & WORD).to_bytes(8, "little") for each in (due, *stub))
+            if memory[at : at + 8].tolist() not in map(list, allowed):
                 to = f"the C library's {target}" if isinstance(target, str) else _place(image, due)
                 yield f"the pointer at {at:#x} does not lead to {to}"
             if writable[at : at + 8].any() and at not in image.mapping.slots:

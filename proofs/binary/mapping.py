@@ -50,7 +50,8 @@ class Mapping:
 
     `exports` has the functions and objects of the dynamic symbol table. `pointers` has each word
     that the loader fills in for good: an address in this library, or the name of an import. Those
-    in `slots` stay writable, as the imports of a library without full RELRO do.
+    in `slots` stay writable, as the imports of a library without full RELRO do. Those in `stubs`
+    may also be bound only at their first call.
     """
 
     def __init__(self, data: bytes) -> None:
@@ -65,8 +66,10 @@ class Mapping:
             raise Unclear("has a second dynamic segment")
         self._tags = _tags(dynamic)
         self.exports = _exports(dynamic)
+        self._check_indices(dynamic.num_symbols())
         self.pointers: dict[int, int | str] = {}
         self.slots: set[int] = set()
+        self.stubs: set[int] = set()
         self._relocate(dynamic)
 
     def _map(self, headers: list[Any], file: bytes) -> None:
@@ -88,8 +91,23 @@ class Mapping:
         if any(a.pages.stop > b.pages.start for a, b in pairwise(self.segments)):
             raise Unclear("has segments that share a page, or are out of order")
 
-    def _word(self, at: int) -> int:
-        return int.from_bytes(self.memory[at : at + 8], "little")
+    def word(self, at: int, size: int = 8) -> int:
+        return int.from_bytes(self.memory[at : at + size], "little")
+
+    def _check_indices(self, symbols: int) -> None:
+        """The loader checks none, and what lies beyond a table differs from process to process."""
+        if at := self._tags.get("DT_HASH"):
+            entries = range(at + 8, at + 8 + 4 * (self.word(at, 4) + symbols), 4)
+            if entries.stop > len(self.memory) or any(self.word(e, 4) >= symbols for e in entries):
+                raise Unclear("has a hash table that points beyond its symbols")
+        if at := self._tags.get("DT_VERSYM"):
+            # The first two versions are "local" and "global", and the others count on from those.
+            last, need = self._tags.get("DT_VERDEFNUM", 1), self._tags.get("DT_VERNEED", 0)
+            for _ in range(min(self._tags.get("DT_VERNEEDNUM", 0), symbols)):
+                last, need = last + self.word(need + 2, 2), need + self.word(need + 12, 4)
+            used = (self.word(at + 2 * k, 2) & 0x7FFF for k in range(symbols))
+            if at + 2 * symbols > len(self.memory) or max(used) > last:
+                raise Unclear("gives a symbol a version that it does not have")
 
     def _relocations(self, dynamic: Any) -> Iterator[tuple[int, int | str | None, int | None]]:
         """Each place, its value if that is known, and its number if it may be bound lazily."""
@@ -102,7 +120,7 @@ class Mapping:
             for index, relocation in enumerate(table.iter_relocations()):
                 at, value = relocation["r_offset"], None
                 if name == "RELR":
-                    value = self._word(at)
+                    value = self.word(at)
                 elif relocation["r_info_type"] == _RELATIVE:
                     value = relocation["r_addend"]
                 elif relocation["r_info_type"] in _SYMBOLIC and not relocation["r_addend"]:
@@ -132,12 +150,14 @@ class Mapping:
             elif at in slots and isinstance(value, str):
                 self.pointers[at] = value
                 self.slots.add(at)
+                if lazy is not None:
+                    self.stubs.add(at)
         if any(b - a < 8 for a, b in pairwise(sorted(places))):
             raise Unclear("has relocations that overlap")
 
     def _resolves(self, slot: int, index: int) -> bool:
         """Whether a lazy slot starts at the stub that asks the loader for this relocation."""
-        at, got = self._word(slot), self._tags.get("DT_PLTGOT", 0)
+        at, got = self.word(slot), self._tags.get("DT_PLTGOT", 0)
         steps = []
         for _ in range(5):
             if not any(s.executable and not s.writable and at in s.pages for s in self.segments):
@@ -154,7 +174,7 @@ class Mapping:
             if step.code == Code.JMP_RM64:
                 break
         usual = [(Code.PUSHQ_IMM32, index), (Code.PUSH_RM64, got + 8), (Code.JMP_RM64, got + 16)]
-        return steps == usual and not self._word(got + 8)
+        return steps == usual and not self.word(got + 8)
 
 
 def _jump_slots(dynamic: Any) -> Iterator[Any]:

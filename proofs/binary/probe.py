@@ -1,7 +1,7 @@
 """A program that loads a library and prints what is then in memory, for loaded.py.
 
-It reads the library's path and the size, exports and imports to look at as JSON. It imports nothing
-of the project. Addresses in the answer count from the library's base.
+It reads the library's path, the mode, and the size, exports and imports to look at as JSON. It
+imports nothing of the project. Addresses in the answer count from the library's base.
 """
 
 import ctypes
@@ -18,14 +18,14 @@ def main() -> None:
     # The library's constructors may print.
     answer = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
-    try:
-        library = ctypes.CDLL(request["library"])
-    except OSError as error:
-        sys.exit(str(error).removeprefix(f"{request['library']}: "))
-    libc, link_map = ctypes.CDLL("libc.so.6"), ctypes.POINTER(ctypes.c_size_t)()
-    ctypes.CDLL(None).dlinfo(
-        ctypes.c_void_p(library._handle), _RTLD_DI_LINKMAP, ctypes.byref(link_map)
-    )
+    # ctypes itself always binds every import at once.
+    loader, libc = ctypes.CDLL(None), ctypes.CDLL("libc.so.6")
+    dlopen, dlerror, link_map = loader.dlopen, loader.dlerror, ctypes.POINTER(ctypes.c_size_t)()
+    dlopen.restype, dlerror.restype = ctypes.c_void_p, ctypes.c_char_p
+    if not (handle := dlopen(os.fsencode(request["library"]), request["mode"])):
+        sys.exit(os.fsdecode(dlerror()).removeprefix(f"{request['library']}: "))
+    library = ctypes.CDLL(request["library"], handle=handle)
+    loader.dlinfo(ctypes.c_void_p(handle), _RTLD_DI_LINKMAP, ctypes.byref(link_map))
     base = link_map[0]
 
     def addresses(source: ctypes.CDLL, names: list[str]) -> dict[str, int]:

@@ -243,9 +243,32 @@ def marked_as_prelinked(e):
     "edit", [first_call_diverted, stub_asks_for_another_import, marked_as_prelinked]
 )
 def test_lazy_binding_that_leads_elsewhere_is_not_proved(edit, assemble, judge):
-    """The comparison with the loader binds at once, so it would not see these."""
+    """These show only at the first call, which the comparison with the loader does not make."""
     path = edited(assemble(USUAL, "-Bsymbolic,-z,lazy"), edit)
     assert "the target of a jump depends on data" in judge(path)
+
+
+@pytest.mark.parametrize(
+    "tag, cause", [("DT_RELASZ", "does not lead to"), ("DT_PLTRELSZ", "cannot be loaded")]
+)
+def test_a_table_that_ends_inside_an_entry_is_not_proved(tag, cause, assemble, judge):
+    """The loader takes that entry too, which does harm only under lazy binding."""
+
+    def lengthen(e):
+        dynamic = e.section(".dynamic")
+        index = [each["d_tag"] for each in dynamic.iter_tags()].index(tag)
+        e.put(dynamic["sh_offset"] + 16 * index + 8, "Q", dynamic.get_tag(index)["d_val"] + 2)
+
+    assert cause in judge(edited(assemble(USUAL, "-Bsymbolic,-z,lazy"), lengthen))
+
+
+@pytest.mark.parametrize(
+    "section, offset, cause", [(".gnu.version", 2, "a version"), (".hash", 8, "hash table")]
+)
+def test_an_index_beyond_its_table_is_refused(section, offset, cause, assemble, judge):
+    path = assemble(USUAL, f"{NOW},--hash-style=sysv")
+    edited(path, lambda e: e.put(e.section(section)["sh_offset"] + offset, "H", 0x2000))
+    assert cause in judge(path)
 
 
 def constructor(body):
