@@ -7,7 +7,7 @@ list the digests of what was written with them.
 import json
 from collections.abc import Collection
 from contextlib import suppress
-from hashlib import sha256
+from hashlib import file_digest, sha256
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -71,11 +71,9 @@ def _is_ours(path: Path) -> bool:
         return bool(found[path.name]) and (plain or _belong_together(path.parent, found))
     if not any(path.name in digests for digests in listing.values()):
         return "transcript" not in listing and _belong_together(path.parent, found)
-    digest = sha256()
     with files.reading(path) as stream:
-        while piece := stream.read(1 << 20):
-            digest.update(piece)
-    return any(digests.get(path.name) == digest.hexdigest() for digests in listing.values())
+        digest = file_digest(stream, sha256).hexdigest()
+    return any(digests.get(path.name) == digest for digests in listing.values())
 
 
 def _document(path: Path) -> dict[str, Any]:

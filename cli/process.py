@@ -21,16 +21,12 @@ class Terminated(KeyboardInterrupt):
 @contextmanager
 def unwinding_signals() -> Iterator[None]:
     """Raise `Terminated` at the first such signal. One that is ignored, as by nohup, stays so."""
-    owner, unwinding = os.getpid(), False
+    unwinding = False
 
     def handle(number: int, _frame: FrameType | None) -> None:
         nonlocal unwinding
-        if os.getpid() != owner:
-            # A forked worker has no command to unwind.
-            signal.signal(number, signal.SIG_DFL)
-            signal.raise_signal(number)
         # `timeout` signals twice, and the second must not cut the cleaning up short.
-        elif not unwinding:
+        if not unwinding:
             unwinding = True
             raise Terminated(number)
 

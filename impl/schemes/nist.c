@@ -45,11 +45,8 @@ static const oilproof_random *generator(void) {
     return randombytes ? &programs : NULL;
 }
 
-/* Leaves zeros in the output, except where it is also the input. */
 static int fail(uint8_t *out, size_t length, const uint8_t *in, size_t in_length) {
-    for (size_t i = 0; out && i < length; i++)
-        if (!in || (uintptr_t)(out + i) - (uintptr_t)in >= in_length)
-            out[i] = 0;
+    op_clear_output(out, length, in, in_length);
     return FAILED;
 }
 

@@ -19,20 +19,20 @@ oilproof_status oilproof_keygen(const oilproof_config *config, uint8_t *public_k
     return op_end(&work);
 }
 
-static int in_message(const oilproof_message *message, const uint8_t *byte) {
-    return message && message->bytes &&
-           (uintptr_t)byte - (uintptr_t)message->bytes < message->length;
+void op_clear_output(uint8_t *out, size_t length, const uint8_t *in, size_t in_length) {
+    for (size_t i = 0; out && i < length; i++)
+        if (!in || (uintptr_t)(out + i) - (uintptr_t)in >= in_length)
+            out[i] = 0;
 }
 
 void op_release_signature(const op_work *work, uint8_t *signature, uint8_t *made,
                           const oilproof_message *message) {
     const size_t length = work->set->info.signature_bytes;
-    if (!work->status)
+    const oilproof_message kept = message ? *message : (oilproof_message){0};
+    if (work->status)
+        op_clear_output(signature, length, kept.bytes, kept.length);
+    else
         memcpy(signature, made, length);
-    else if (signature)
-        for (uint8_t *byte = signature; byte != signature + length; byte++)
-            if (!in_message(message, byte))
-                *byte = 0;
     oilproof_wipe(made, length);
 }
 

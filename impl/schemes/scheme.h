@@ -68,6 +68,9 @@ uint8_t *op_allocate(op_work *work, size_t bytes);
 /* One draw from the caller's generator. */
 void op_draw(op_work *work, uint8_t *out, size_t length);
 
+/* Leaves zeros in an output, except where it is also the input. Either may be NULL. */
+void op_clear_output(uint8_t *out, size_t length, const uint8_t *in, size_t in_length);
+
 /* Moves a signature from where it was made to the caller. After a failure the caller gets zeros,
  * except where the message lies. */
 void op_release_signature(const op_work *work, uint8_t *signature, uint8_t *made,

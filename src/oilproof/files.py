@@ -5,7 +5,7 @@ import io
 import json
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
@@ -116,18 +116,21 @@ def read_json(path: Path, limit: int) -> Any:
 
 
 @contextmanager
-def writing(path: Path, *, secret: bool = False) -> Iterator[BinaryIO]:
+def writing(
+    path: Path, *, secret: bool = False, replaces: Callable[[], bool] = lambda: True
+) -> Iterator[BinaryIO]:
     """A stream whose contents appear at `path` when the block ends, and not at all if it raises.
 
-    It replaces any file: a path that the user chose goes through `outputs.Output`. A secret file
-    has mode 0600 from its first byte. `-`, a device or a pipe is written directly.
+    `replaces` is asked as the file lands. By default it replaces any file: a path that the user
+    chose goes through `outputs.Output`. A secret file has mode 0600 from its first byte. `-`, a
+    device or a pipe is written directly.
     """
     with naming("write", path):
         if not is_stream(path):
             with Draft(path, secret) as draft:
                 yield draft.stream
                 draft.finish()
-                draft.land(overwrite=True)
+                draft.land(replaces())
             return
         number = descriptor(path, output=True)
         with open(path if number is None else number, "wb", closefd=number is None) as stream:

@@ -6,8 +6,8 @@ output of the same kind.
 
 import os
 import signal
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import Mapping
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
@@ -39,17 +39,9 @@ class Output:
         """Write the whole file, or nothing. Text is written as UTF-8."""
         write_together({self: data})
 
-    @contextmanager
-    def writing(self) -> Iterator[BinaryIO]:
+    def writing(self) -> AbstractContextManager[BinaryIO]:
         """A stream whose contents appear when the block ends, and not at all if it raises."""
-        if is_stream(self.path):
-            with files.writing(self.path, secret=self.kind.secret) as stream:
-                yield stream
-            return
-        with files.naming("write", self.path), Draft(self.path, self.kind.secret) as draft:
-            yield draft.stream
-            draft.finish()
-            draft.land(self._replaces())
+        return files.writing(self.path, secret=self.kind.secret, replaces=self._replaces)
 
     def _replaces(self) -> bool:
         """Whether the file may land on another. It raises if one is there that must stay."""
