@@ -1,6 +1,7 @@
 """A child and a temporary folder that end with this process, however it ends."""
 
 import os
+import secrets
 import signal
 import subprocess
 import tempfile
@@ -11,8 +12,13 @@ from pathlib import Path
 from typing import IO, Any, Self
 
 # A killed process cleans nothing up, but its pipes close. So a shell waits for the end of a pipe,
-# in a session of its own, where no signal to our group reaches it.
-_WATCHER = 'read -r group && { read -r _; kill -KILL "-$group"; }; command -p rm -rf -- "$1"'
+# in a session of its own, where no signal to our group reaches it. We may be killed between any two
+# steps, so it hears of the folder before that exists, and of the child before that runs.
+_WATCHER = """
+read -r group && [ "$group" ] && { read -r _; kill -KILL "-$group"; }
+remove() { command -p rm -rf -- "$FOLDER"; }
+remove || { command -p chmod -R u+rwx -- "$FOLDER"; remove; }
+"""
 
 _pipes: weakref.WeakSet[IO[bytes]] = weakref.WeakSet()
 
@@ -31,10 +37,10 @@ class Lifeline:
 
     def __init__(self, prefix: str) -> None:
         with ExitStack() as stack:
-            folder = tempfile.TemporaryDirectory(prefix=prefix, ignore_cleanup_errors=True)
-            self.folder = Path(stack.enter_context(folder))
+            self.folder = Path(tempfile.gettempdir(), prefix + secrets.token_hex(8)).absolute()
             watcher = subprocess.Popen(
-                ["/bin/sh", "-c", _WATCHER, "oilproof-lifeline", str(self.folder.absolute())],
+                ["/bin/sh", "-c", _WATCHER, "oilproof-lifeline"],
+                env={"FOLDER": self.folder},  # Other users can read arguments, and take the name.
                 bufsize=0,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
@@ -42,10 +48,11 @@ class Lifeline:
                 start_new_session=True,
             )
             stack.enter_context(watcher)
-            stack.callback(watcher.kill)
             assert watcher.stdin
             self._pipe = watcher.stdin
             _pipes.add(self._pipe)
+            stack.callback(_dismiss, self._pipe)
+            self.folder.mkdir(0o700)
             self._resources = stack.pop_all()
 
     def start(
@@ -58,9 +65,16 @@ class Lifeline:
         """
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT} | options
         private = {**env, "TMPDIR": str(self.folder)}
-        child = subprocess.Popen(command, env=private, start_new_session=True, **options)
+        # The child names itself, on a copy of the pipe that `_let_go` leaves open.
+        with open(os.dup(self._pipe.fileno()), "wb", buffering=0) as pipe:
+            child = subprocess.Popen(
+                command,
+                env=private,
+                start_new_session=True,
+                preexec_fn=lambda: pipe.write(b"%d\n" % os.getpid()),
+                **options,
+            )
         self._resources.callback(_end, child)
-        self._pipe.write(b"%d\n" % child.pid)
         return child
 
     def close(self) -> None:
@@ -71,6 +85,13 @@ class Lifeline:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def _dismiss(pipe: IO[bytes]) -> None:
+    """Lines end the watcher's wait even if a process that C code has forked holds its pipe."""
+    if not pipe.closed:
+        with suppress(BrokenPipeError):
+            pipe.write(b"\n\n")
 
 
 def _end(child: subprocess.Popen[bytes]) -> None:

@@ -9,6 +9,8 @@ import time
 
 import pytest
 
+from oilproof.lifeline import Lifeline
+
 # Either tool, stuck in a solver. Both hold a named pipe open for as long as they live.
 STAND_IN = """#!/bin/sh
 exec 3>"$ALIVE"
@@ -42,12 +44,32 @@ with Lifeline("oilproof-") as lifeline:
         os._exit(len(os.read(0, 1)))
     lifeline.start(["saw"]).wait()
 """,
+    # A busy machine may run the child for a long while before `Popen` returns to its parent.
+    "starting": """
+import subprocess, time
+from oilproof.lifeline import Lifeline
+
+def stalled(*arguments, start=subprocess.Popen, **options):
+    start(*arguments, **options)
+    time.sleep(120)
+
+with Lifeline("oilproof-") as lifeline:
+    subprocess.Popen = stalled
+    lifeline.start(["saw"])
+""",
 }
 
 
 def heard(pipe):
     assert select.select([pipe], [], [], 60)[0]
     return os.read(pipe, 1)
+
+
+def emptied(folder):
+    deadline = time.monotonic() + 60
+    while os.listdir(folder) and time.monotonic() < deadline:
+        time.sleep(0.01)
+    return not os.listdir(folder)
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
@@ -73,8 +95,28 @@ def test_nothing_outlives_the_parent(tmp_path, parent, ending):
         os.killpg(run.pid, ending)
         assert run.wait() == -ending
         assert heard(alive) == b""
-        deadline = time.monotonic() + 60
-        while os.listdir(temporary) and time.monotonic() < deadline:
-            time.sleep(0.01)
-        assert not os.listdir(temporary)
+        assert emptied(temporary)
     os.close(alive)
+
+
+def test_a_folder_goes_with_a_parent_that_is_killed_as_it_makes_it(tmp_path):
+    program = """
+import os
+from oilproof.lifeline import Lifeline
+
+def last(*arguments, make=os.mkdir):
+    make(*arguments)
+    os.kill(os.getpid(), 9)
+
+os.mkdir = last
+Lifeline("oilproof-")
+"""
+    run = subprocess.run([sys.executable, "-c", program], env=os.environ | {"TMPDIR": tmp_path})
+    assert run.returncode == -9 and emptied(tmp_path)
+
+
+def test_closing_removes_a_private_folder_whatever_the_child_left_there():
+    with Lifeline("oilproof-") as lifeline:
+        assert lifeline.folder.stat().st_mode & 0o777 == 0o700
+        assert not lifeline.start(["sh", "-c", 'cd "$TMPDIR"; mkdir -p a/b; chmod 0 a']).wait()
+    assert not lifeline.folder.exists()
