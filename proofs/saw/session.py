@@ -58,9 +58,9 @@ class Verdict:
 def _usage(group: int) -> tuple[float, int]:
     """The processor seconds that a group of processes has used, and the bytes that it holds."""
     ticks = pages = 0
-    for path in Path("/proc").glob("[0-9]*/stat"):
-        with suppress(OSError):
-            fields = path.read_text().rpartition(")")[2].split()
+    for process in filter(str.isdigit, os.listdir("/proc")):
+        with suppress(OSError):  # It may have ended since.
+            fields = Path("/proc", process, "stat").read_bytes().rpartition(b")")[2].split()
             if fields and int(fields[2]) == group:
                 ticks += sum(map(int, fields[11:15]))
                 pages += int(fields[21])

@@ -143,7 +143,7 @@ def running_with(marker):
     for process in Path("/proc").glob("[0-9]*"):
         with suppress(OSError):
             if marker.encode() in (process / "environ").read_bytes():
-                found.append((process / "comm").read_text().strip())
+                found.append((process / "comm").read_text(errors="replace").strip())
     return found
 
 

@@ -1,7 +1,10 @@
-"""What a session makes of a lack of memory. A program that only prints stands in for SAW."""
+"""How a session watches memory, and what it makes of a lack. A program stands in for SAW."""
 
+import os
 import shlex
+import subprocess
 import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 from oilproof.proofs.saw import session
@@ -45,3 +48,25 @@ def test_a_goal_that_does_not_fit_alone_is_unknown(tmp_path, monkeypatch):
     heard = verdicts(["a6", "b11", "c6"], tmp_path, monkeypatch)
     assert [verdict.status for verdict in heard] == ["proved", "unknown", "proved"]
     assert "out of memory" in heard[1].detail
+
+
+def test_a_process_that_ends_during_the_count_is_passed_over(monkeypatch):
+    def gone(call):
+        def patched(path, *arguments, **options):
+            if path == Path("/proc/1/stat"):
+                raise ProcessLookupError
+            return call(path, *arguments, **options)
+
+        return patched
+
+    for name in ("stat", "open"):
+        monkeypatch.setattr(Path, name, gone(getattr(Path, name)))
+    assert session._usage(os.getpgrp())[1] > 0
+
+
+def test_a_process_whose_name_is_not_text_is_counted(tmp_path):
+    (program := tmp_path / os.fsdecode(b"a) \xff")).symlink_to("/bin/sh")
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([program, "-c", "echo; read _"], process_group=0, **pipes) as run:
+        run.stdout.readline()
+        assert session._usage(run.pid)[1] > 0
