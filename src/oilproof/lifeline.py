@@ -7,6 +7,7 @@ import subprocess
 import tempfile
 import weakref
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import IO, Any, Self
@@ -15,7 +16,7 @@ from typing import IO, Any, Self
 # in a session of its own, where no signal to our group reaches it. We may be killed between any two
 # steps, so it hears of the folder before that exists, and of the child before that runs.
 _WATCHER = """
-read -r group && [ "$group" ] && { read -r _; kill -KILL "-$group"; }
+read -r group && { read -r _; kill -KILL "-$group"; }
 remove() { command -p rm -rf -- "$FOLDER"; }
 remove || { command -p chmod -R u+rwx -- "$FOLDER"; remove; }
 """
@@ -51,7 +52,6 @@ class Lifeline:
             assert watcher.stdin
             self._pipe = watcher.stdin
             _pipes.add(self._pipe)
-            stack.callback(_dismiss, self._pipe)
             self.folder.mkdir(0o700)
             self._resources = stack.pop_all()
 
@@ -65,15 +65,22 @@ class Lifeline:
         """
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT} | options
         private = {**env, "TMPDIR": str(self.folder)}
-        # The child names itself, on a copy of the pipe that `_let_go` leaves open.
-        with open(os.dup(self._pipe.fileno()), "wb", buffering=0) as pipe:
-            child = subprocess.Popen(
-                command,
-                env=private,
-                start_new_session=True,
-                preexec_fn=lambda: pipe.write(b"%d\n" % os.getpid()),
-                **options,
-            )
+
+        def spawn() -> subprocess.Popen[bytes]:
+            # The child names itself, on a copy of the pipe that `_let_go` leaves open.
+            with open(os.dup(self._pipe.fileno()), "wb", buffering=0) as pipe:
+                return subprocess.Popen(
+                    command,
+                    env=private,
+                    start_new_session=True,
+                    preexec_fn=lambda: pipe.write(b"%d\n" % os.getpid()),
+                    **options,
+                )
+
+        # Python drops exceptions in the hooks of a fork, so the main thread could lose Ctrl-C.
+        with ThreadPoolExecutor(1) as thread:
+            child = thread.submit(spawn).result()
+        self._resources.callback(_dismiss, self._pipe)
         self._resources.callback(_end, child)
         return child
 
@@ -88,10 +95,10 @@ class Lifeline:
 
 
 def _dismiss(pipe: IO[bytes]) -> None:
-    """Lines end the watcher's wait even if a process that C code has forked holds its pipe."""
+    """A line ends the watcher's wait even if a process that C code has forked holds its pipe."""
     if not pipe.closed:
         with suppress(BrokenPipeError):
-            pipe.write(b"\n\n")
+            pipe.write(b"\n")
 
 
 def _end(child: subprocess.Popen[bytes]) -> None:

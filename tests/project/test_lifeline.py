@@ -49,13 +49,14 @@ with Lifeline("oilproof-") as lifeline:
 import subprocess, time
 from oilproof.lifeline import Lifeline
 
-def stalled(*arguments, start=subprocess.Popen, **options):
-    start(*arguments, **options)
-    time.sleep(120)
+class Stalled(subprocess.Popen):
+    def __init__(self, *arguments, **options):
+        super().__init__(*arguments, **options)
+        time.sleep(1)
 
 with Lifeline("oilproof-") as lifeline:
-    subprocess.Popen = stalled
-    lifeline.start(["saw"])
+    subprocess.Popen = Stalled
+    lifeline.start(["saw"]).wait()
 """,
 }
 
@@ -120,3 +121,19 @@ def test_closing_removes_a_private_folder_whatever_the_child_left_there():
         assert lifeline.folder.stat().st_mode & 0o777 == 0o700
         assert not lifeline.start(["sh", "-c", 'cd "$TMPDIR"; mkdir -p a/b; chmod 0 a']).wait()
     assert not lifeline.folder.exists()
+
+
+def test_ctrl_c_is_not_lost_in_a_hook_that_runs_at_a_fork():
+    program = """
+import os, signal
+from oilproof.lifeline import Lifeline
+
+def interrupt():
+    os.kill(os.getpid(), signal.SIGINT)
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+os.register_at_fork(after_in_parent=interrupt)
+with Lifeline("oilproof-") as lifeline:
+    lifeline.start(["true"]).wait()
+"""
+    assert subprocess.run([sys.executable, "-c", program]).returncode == -signal.SIGINT
