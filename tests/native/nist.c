@@ -21,6 +21,9 @@ static oilproof_drbg drbg;
 int randombytes(unsigned char *out, unsigned long long length) {
     unsigned char drawn[ALL];
     CHECK(length <= ALL && !oilproof_drbg_draw(&drbg, drawn, length));
+    /* A byte that equals the library's random mark would make the gap before it one longer. */
+    if (now.first && now.first < length && drawn[now.first] == out[now.first])
+        drawn[now.first] ^= 1;
     for (size_t i = now.first; i < now.end && i < length; i++)
         out[i] = now.fill < 0 ? drawn[i] : (unsigned char)now.fill;
     return now.result;
