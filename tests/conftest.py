@@ -1,6 +1,7 @@
-"""What every test shares: hypothesis that draws the same examples each run, and the program."""
+"""What every test shares: hypothesis with the same examples each run, the program, and a wait."""
 
 import os
+import time
 from dataclasses import dataclass
 
 import pytest
@@ -47,3 +48,16 @@ def cli(capfd):
         return outcome
 
     return run
+
+
+@pytest.fixture
+def eventually():
+    """Whether a condition comes to hold. The limit only ends a hang: no verdict rests on speed."""
+
+    def wait(condition, seconds):
+        deadline = time.monotonic() + seconds
+        while not (holds := condition()) and time.monotonic() < deadline:
+            time.sleep(0.01)
+        return holds
+
+    return wait

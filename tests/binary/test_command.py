@@ -6,7 +6,6 @@ import shutil
 import signal
 import subprocess
 import sys
-import time
 from contextlib import suppress
 from pathlib import Path
 from xml.etree import ElementTree
@@ -147,18 +146,13 @@ def running_with(marker):
     return found
 
 
-def eventually(condition):
-    deadline = time.monotonic() + 120
-    while not (holds := condition()) and time.monotonic() < deadline:
-        time.sleep(0.05)
-    return holds
-
-
 @pytest.mark.parametrize(
     "ending, status, jobs",
     [("SIGINT", 130, 2), ("SIGTERM", 143, 2), ("SIGKILL", -9, 2), ("SIGTERM", 143, 1)],
 )
-def test_a_run_that_is_stopped_leaves_no_process_and_no_file(ending, status, jobs, tmp_path):
+def test_a_run_that_is_stopped_leaves_no_process_and_no_file(
+    ending, status, jobs, tmp_path, eventually
+):
     line = ["prove", "uov-r3-III-classic", "--jobs", str(jobs), "--junit", "out.xml"]
     run = subprocess.Popen(
         [sys.executable, "-m", "oilproof", *line],
@@ -169,11 +163,11 @@ def test_a_run_that_is_stopped_leaves_no_process_and_no_file(ending, status, job
         start_new_session=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
-    assert eventually(lambda: running_with(str(tmp_path)).count("cryptol") > 1)
+    assert eventually(lambda: running_with(str(tmp_path)).count("cryptol") > 1, 120)
     os.killpg(run.pid, signal.Signals[ending])
     said = run.communicate(timeout=120)[0]
     assert run.returncode == status and b"Traceback" not in said
-    assert eventually(lambda: not running_with(str(tmp_path)) and not os.listdir(tmp_path))
+    assert eventually(lambda: not running_with(str(tmp_path)) and not os.listdir(tmp_path), 120)
 
 
 @pytest.mark.parametrize(

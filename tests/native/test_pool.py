@@ -5,7 +5,6 @@ import gc
 import os
 import pickle
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -25,14 +24,6 @@ def seeded():
 def opened(name):
     native = Native(name)
     return native, *native.keygen(seeded())
-
-
-def eventually(condition):
-    """The limit only ends a hang: no verdict depends on speed."""
-    end = time.monotonic() + 300
-    while not condition():
-        assert time.monotonic() < end
-        time.sleep(0.01)
 
 
 def vaults():
@@ -66,16 +57,16 @@ def test_a_stuck_generator_repeats_no_token_in_a_pool(name):
         assert len({pool.sign(b"text") for _ in range(50)}) == 50
 
 
-def test_the_pool_fills_ahead_of_need():
+def test_the_pool_fills_ahead_of_need(eventually):
     native, _, sk = opened("mqsign-lr-1")
     before = set(threading.enumerate())
     pool = native.pool(sk, 8)
     (filler,) = set(threading.enumerate()) - before
     for _ in range(2):
-        eventually(lambda pool=pool: len(pool) == 8)
+        assert eventually(lambda pool=pool: len(pool) == 8, 300)
         pool.sign(b"")
     del pool
-    eventually(lambda: not filler.is_alive())
+    assert eventually(lambda: not filler.is_alive(), 300)
 
 
 def test_a_pool_keeps_its_own_key():

@@ -5,7 +5,6 @@ import select
 import signal
 import subprocess
 import sys
-import time
 
 import pytest
 
@@ -66,16 +65,9 @@ def heard(pipe):
     return os.read(pipe, 1)
 
 
-def emptied(folder):
-    deadline = time.monotonic() + 60
-    while os.listdir(folder) and time.monotonic() < deadline:
-        time.sleep(0.01)
-    return not os.listdir(folder)
-
-
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 @pytest.mark.parametrize("parent", PARENTS)
-def test_nothing_outlives_the_parent(tmp_path, parent, ending):
+def test_nothing_outlives_the_parent(tmp_path, parent, ending, eventually):
     for name in ("cryptol", "saw"):
         (tmp_path / name).write_text(STAND_IN)
         (tmp_path / name).chmod(0o755)
@@ -96,11 +88,11 @@ def test_nothing_outlives_the_parent(tmp_path, parent, ending):
         os.killpg(run.pid, ending)
         assert run.wait() == -ending
         assert heard(alive) == b""
-        assert emptied(temporary)
+        assert eventually(lambda: not os.listdir(temporary), 60)
     os.close(alive)
 
 
-def test_a_folder_goes_with_a_parent_that_is_killed_as_it_makes_it(tmp_path):
+def test_a_folder_goes_with_a_parent_that_is_killed_as_it_makes_it(tmp_path, eventually):
     program = """
 import os
 from oilproof.lifeline import Lifeline
@@ -113,7 +105,7 @@ os.mkdir = last
 Lifeline("oilproof-")
 """
     run = subprocess.run([sys.executable, "-c", program], env=os.environ | {"TMPDIR": tmp_path})
-    assert run.returncode == -9 and emptied(tmp_path)
+    assert run.returncode == -9 and eventually(lambda: not os.listdir(tmp_path), 60)
 
 
 def test_closing_removes_a_private_folder_whatever_the_child_left_there():
