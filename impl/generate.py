@@ -163,7 +163,7 @@ def dispatch() -> Iterable[str]:
     for row in rows:
         needs = [f'__builtin_cpu_supports("{feature}")' for feature in row.features]
         yield f"    X({row.name}, {row.number}, {' && '.join(needs) or 1}) \\"
-    yield f"\n#define OP_LAST_BACKEND {len(rows)}"
+    yield ""
     for row in rows:
         yield f"#define OP_MULTIPLIER_BYTES_{row.name} {row.multiplier_bytes}"
 

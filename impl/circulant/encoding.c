@@ -27,7 +27,7 @@ int op_gf31_decode(const op_work *work, uint8_t *elements, const uint8_t *in, si
     const uint8_t padding = last_in[5 * count / 8] >> 5 * count % 8;
     oilproof_wipe(last_in, sizeof last_in);
     oilproof_wipe(last, sizeof last);
-    return !op_publish((uint8_t)~valid | padding);
+    return !oilproof_publish((uint8_t)~valid | padding);
 }
 
 /* libcrypto cannot go on with an output, so one that is too short is made again, longer. Whether a
@@ -45,7 +45,7 @@ void op_gf31_sample(op_work *work, uint8_t *elements, size_t count, const uint8_
         op_hash_peek(work, bytes, length, suffix, suffix_length);
         found = 0;
         for (size_t i = 0; i < length && found < count; i++)
-            if (!op_publish((uint8_t)((bytes[i] + 256 - UNBIASED) >> 8)))
+            if (!oilproof_publish((uint8_t)((bytes[i] + 256 - UNBIASED) >> 8)))
                 elements[found++] = op_gf31_reduce(bytes[i]);
         oilproof_wipe(bytes, length);
     }

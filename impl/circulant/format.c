@@ -28,7 +28,7 @@ void op_gf31_run(op_work *work, uint8_t *signature, const oilproof_message *mess
         /* The vinegar, then secret values for the hidden equations. */
         op_gf31_sample(work, drawn, s.n - s.m, &counter, 1);
         memcpy(target + s.m, drawn + s.v, s.o - s.m);
-        if (op_publish(signer->attempt(&sizes, w, signer->key, drawn, target, scratch))) {
+        if (oilproof_publish(signer->attempt(&sizes, w, signer->key, drawn, target, scratch))) {
             op_gf31_encode(signature, w, s.n);
             return;
         }

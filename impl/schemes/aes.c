@@ -1,18 +1,16 @@
 /* The generators that are made of AES: NIST's DRBG, and the streams that grow a public key.
  *
  * libcrypto's counter mode branches on the counter, and a DRBG's counter is as secret as its key.
- * So a DRBG counts here and encrypts whole blocks, and counter mode serves public seeds alone. */
-#include <endian.h>
+ * So a DRBG counts for itself and encrypts whole blocks, and counter mode serves public seeds
+ * alone. */
 #include <openssl/evp.h>
 #include <pthread.h>
 #include <stdatomic.h>
 
 #include "schemes/symmetric.h"
 
-enum { BLOCK = 16, KEY = 32, STATE = KEY + BLOCK, PIECE = 8192 };
+enum { BLOCK = OP_BLOCK_BYTES, KEY = 32, STATE = KEY + BLOCK, PIECE = 8192 };
 enum { ECB256, CTR256, CTR128, CIPHERS };
-
-__extension__ typedef unsigned __int128 counter;
 
 static EVP_CIPHER *_Atomic ciphers[CIPHERS];
 static atomic_int ready;
@@ -27,18 +25,6 @@ static void lock(void) { pthread_mutex_lock(&drawing); }
 static void unlock(void) { pthread_mutex_unlock(&drawing); }
 static __attribute__((constructor)) void watch_forks(void) { pthread_atfork(lock, unlock, unlock); }
 
-static counter read_counter(const uint8_t *block) {
-    uint64_t halves[2];
-    memcpy(halves, block, BLOCK);
-    return (counter)be64toh(halves[0]) << 64 | be64toh(halves[1]);
-}
-
-static void write_counter(uint8_t *block, counter value) {
-    const uint64_t high = htobe64((uint64_t)(value >> 64)), low = htobe64((uint64_t)value);
-    memcpy(block, &high, 8);
-    memcpy(block + 8, &low, 8);
-}
-
 static int set_key(EVP_CIPHER_CTX **context, size_t cipher, const uint8_t *key, const uint8_t *iv) {
     if (!*context && !(*context = EVP_CIPHER_CTX_new()))
         return 0;
@@ -51,33 +37,27 @@ static int encrypt(EVP_CIPHER_CTX *context, uint8_t *out, const uint8_t *in, siz
     return EVP_EncryptUpdate(context, out, &written, in, (int)length);
 }
 
-/* Encrypts the blocks that follow *last, for a length that is a multiple of BLOCK. */
-static int next_blocks(EVP_CIPHER_CTX *context, counter *last, uint8_t *out, size_t length) {
-    counter value = *last;
-    for (size_t at = 0; at < length; at += BLOCK) {
-        /* Hidden from the optimiser, which would else end the loop by comparing counters. */
-        __asm__("" : "+r"(value));
-        write_counter(out + at, ++value);
-    }
-    *last = value;
+/* Encrypts the blocks that follow `last`, for a length that is a multiple of BLOCK. */
+static int next_blocks(EVP_CIPHER_CTX *context, uint8_t *last, uint8_t *out, size_t length) {
+    oilproof_count(out, last, length / BLOCK);
     return encrypt(context, out, out, length);
 }
 
 static int draw(EVP_CIPHER_CTX **context, oilproof_drbg *drbg, uint8_t *out, size_t length) {
-    uint8_t tail[BLOCK + STATE];
+    uint8_t tail[BLOCK + STATE], last[BLOCK];
     const size_t ragged = length % BLOCK, whole = length - ragged, extra = ragged ? BLOCK : 0;
-    counter last = read_counter(drbg->state + KEY);
+    memcpy(last, drbg->state + KEY, BLOCK);
     int done = set_key(context, ECB256, drbg->state, NULL);
     for (size_t at = 0; done && at < whole; at += PIECE)
-        done = next_blocks(*context, &last, out + at, op_least(PIECE, whole - at));
-    done = done && next_blocks(*context, &last, tail, extra + STATE);
+        done = next_blocks(*context, last, out + at, op_least(PIECE, whole - at));
+    done = done && next_blocks(*context, last, tail, extra + STATE);
     if (done) {
         if (ragged)
             memcpy(out + whole, tail, ragged);
         memcpy(drbg->state, tail + extra, STATE);
     }
     oilproof_wipe(tail, sizeof tail);
-    oilproof_wipe(&last, sizeof last);
+    oilproof_wipe(last, sizeof last);
     return done;
 }
 
@@ -136,7 +116,6 @@ void op_prng(op_work *work, oilproof_drbg *drbg, const uint8_t *seed, size_t len
     if (length < STATE)
         op_hash(work, padded + length, seed, length, NULL, 0);
     op_check(work, oilproof_drbg_seed(drbg, padded) == OILPROOF_OK, OILPROOF_LIBCRYPTO_FAILED);
-    oilproof_wipe(padded, sizeof padded);
 }
 
 void op_prng_draw(op_work *work, oilproof_drbg *drbg, uint8_t *out, size_t length) {
@@ -152,9 +131,9 @@ void op_stream_aes128(op_work *work, const uint8_t key[16]) {
              OILPROOF_LIBCRYPTO_FAILED);
 }
 
-static void start_draw(op_work *work, const oilproof_drbg *drbg) {
+static void start_draw(op_work *work, oilproof_drbg *drbg) {
     uint8_t first[BLOCK];
-    write_counter(first, read_counter(drbg->state + KEY) + 1);
+    oilproof_count(first, drbg->state + KEY, 1);
     work->drawn = 0;
     if (!work->status)
         op_check(work, set_key(&work->stream, CTR256, drbg->state, first),

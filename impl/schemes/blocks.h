@@ -2,6 +2,7 @@
 #ifndef OILPROOF_BLOCKS_H
 #define OILPROOF_BLOCKS_H
 
+#include "schemes/retry.h"
 #include "schemes/symmetric.h"
 
 static inline int op_triangular(const op_block *block) { return block->row == block->column; }
@@ -41,7 +42,7 @@ void op_derive_triangle(op_work *work, uint8_t *pk, const uint8_t *sk);
 void op_offline_by_hash(op_work *work, uint8_t *token, uint8_t *salt, const uint8_t *sk,
                         const uint8_t *r);
 
-/* The flags of `complete`, and the most tries that a signer makes. */
-enum { OP_LAYER1_SOLVED = 1, OP_SOLVED = 3, OP_COUNTER_TRIES = 255, OP_PRNG_TRIES = 127 };
+/* Whether a layer is solved, from the result of `complete`. It is public from here on. */
+static inline int op_solved(uint8_t flags, int layer) { return oilproof_publish(flags & layer); }
 
 #endif

@@ -3,20 +3,20 @@
 
 #include <openssl/crypto.h>
 
-enum { PERIOD = 4, BLANK_BYTES = 16 };
+enum { PERIOD = 4 };
 
-static uint32_t is_zero(uint32_t small) { return (small - 1) >> 31; }
-
+/* Byte k of `repeats` is 0xff if the byte k places back equals the one PERIOD before it, and byte k
+ * of `sixes` if six such bytes end there. Twelve in a row are blank. */
 uint8_t op_blank(const uint8_t *bytes, size_t length) {
-    /* Bit k of `changes` tells whether the byte k places back broke the pattern. */
-    const uint32_t window = (1u << (BLANK_BYTES - PERIOD)) - 1;
-    uint32_t changes = window, found = 0;
+    uint64_t repeats = 0, sixes = 0;
+    uint8_t found = 0;
     for (size_t i = PERIOD; i < length; i++) {
-        const uint8_t difference = (uint8_t)(bytes[i] - bytes[i - PERIOD]);
-        changes = (changes << 1 | (1 - is_zero(difference))) & window;
-        found |= is_zero(changes);
+        repeats = repeats << 8 | op_same(bytes[i], bytes[i - PERIOD]);
+        const uint64_t pairs = repeats & repeats >> 8;
+        sixes = sixes << 8 | (uint8_t)(pairs & pairs >> 16 & pairs >> 32);
+        found |= (uint8_t)(sixes & sixes >> 48);
     }
-    return (uint8_t)found;
+    return found & 1;
 }
 
 uint8_t op_differ(const uint8_t *a, const uint8_t *b, size_t length) {
@@ -49,12 +49,13 @@ static uint8_t differs_from_its_seed(op_work *work, const uint8_t *sk) {
 
 int op_check_secret_key(op_work *work, const uint8_t *sk) {
     const op_set *set = work->set;
+    op_uses_stack(work, OP_ANY_STACK);
     const uint8_t damaged = set->seeded_secret_key ? blank_seeds(set, sk)
                             : set->format->damaged ? set->format->damaged(work, sk)
                                                    : differs_from_its_seed(work, sk);
-    return op_check(work, !op_publish(damaged), OILPROOF_BAD_KEY);
+    return op_check(work, !oilproof_publish(damaged), OILPROOF_BAD_KEY);
 }
 
 int op_check_seeds(op_work *work, const uint8_t *sk) {
-    return !op_publish(blank_seeds(work->set, sk)) || op_check_secret_key(work, sk);
+    return !oilproof_publish(blank_seeds(work->set, sk)) || op_check_secret_key(work, sk);
 }

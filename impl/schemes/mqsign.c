@@ -11,7 +11,6 @@ static void keygen(op_work *work, uint8_t *pk, uint8_t *sk) {
     op_prng_draw(work, &prng, maps, at->maps);
     op_prng_draw(work, &prng, central, at->f12);
     op_prng_draw(work, &prng, central + at->f12, at->central - at->f12);
-    oilproof_wipe(&prng, sizeof prng);
     op_derive_triangle(work, pk, sk);
 
     const size_t trailer = set->key_hash_bytes + 1, p = set->info.public_key_bytes - trailer;
@@ -31,51 +30,64 @@ static void target(op_work *work, uint8_t *t, const oilproof_message *message, c
     op_hash_chain(work, t, work->at.equations);
 }
 
+/* `out` is the signature, for the target t, or else the token. */
+typedef struct {
+    op_work *work;
+    uint8_t *out;
+    const uint8_t *sk, *t;
+    oilproof_drbg vinegars;
+} signer;
+
 /* The salt of 32 random bytes, and the generator of its vinegars. */
-static void start(op_work *work, oilproof_drbg *prng, uint8_t *salt, const uint8_t *sk,
-                  const uint8_t *r) {
+static void start(signer *s, uint8_t *salt, const uint8_t *r) {
+    op_work *work = s->work;
     uint8_t digest[OP_MAX_HASH_BYTES];
     op_hash(work, digest, r, OP_SEED_BYTES, NULL, 0);
     memcpy(salt, digest, work->set->salt_bytes);
-    op_hash(work, digest, sk, OP_SEED_BYTES, salt, work->set->salt_bytes);
-    op_prng(work, prng, digest, op_hash_bytes(work->set));
-    oilproof_wipe(digest, sizeof digest);
+    op_hash(work, digest, s->sk, OP_SEED_BYTES, salt, work->set->salt_bytes);
+    op_prng(work, &s->vinegars, digest, op_hash_bytes(work->set));
+}
+
+static int try_signature(void *context, uint8_t counter) {
+    signer *s = context;
+    op_work *work = s->work;
+    _Alignas(32) uint8_t state[OP_MAX_STATE];
+    const op_layout *at = &work->at;
+    const uint8_t *key = s->sk + OP_SEED_BYTES;
+    (void)counter;
+    op_prng_draw(work, &s->vinegars, state, at->vinegar);
+    if (work->status)
+        return 1;
+    work->kernels->substitute(&work->set->sizes, state + at->vinegar, key + at->maps, state);
+    return op_solved(work->kernels->complete(&work->sizes, s->out, key, state, s->t), 1);
 }
 
 static void sign(op_work *work, uint8_t *signature, const oilproof_message *message,
                  const uint8_t *sk) {
-    _Alignas(32) uint8_t state[OP_MAX_STATE];
-    uint8_t t[OP_MAX_OIL], r[OP_SEED_BYTES], flags = 0;
-    const op_layout *at = &work->at;
-    const uint8_t *key = sk + OP_SEED_BYTES;
-    oilproof_drbg prng;
+    uint8_t t[OP_MAX_OIL], r[OP_SEED_BYTES], *salt = signature + work->at.variables;
+    signer s = {.work = work, .out = signature, .sk = sk, .t = t};
     op_draw(work, r, sizeof r);
-    start(work, &prng, signature + at->variables, sk, r);
-    target(work, t, message, signature + at->variables, sk + work->set->info.secret_key_bytes);
-    for (size_t try = 0; try < OP_PRNG_TRIES && flags != OP_SOLVED && !work->status; try++) {
-        op_prng_draw(work, &prng, state, at->vinegar);
-        work->kernels->substitute(&work->set->sizes, state + at->vinegar, key + at->maps, state);
-        flags = op_publish(work->kernels->complete(&work->sizes, signature, key, state, t));
-    }
-    op_check(work, flags == OP_SOLVED, OILPROOF_SIGNING_FAILED);
-    oilproof_wipe(r, sizeof r);
-    oilproof_wipe(&prng, sizeof prng);
-    oilproof_wipe(state, at->vinegar + at->layer1);
+    start(&s, salt, r);
+    target(work, t, message, salt, sk + work->set->info.secret_key_bytes);
+    op_retry(work, OP_PRNG_TRIES, try_signature, &s);
+}
+
+static int try_token(void *context, uint8_t counter) {
+    signer *s = context;
+    op_work *work = s->work;
+    uint8_t vinegar[OP_MAX_VINEGAR];
+    const uint8_t *central = s->sk + OP_SEED_BYTES + work->at.maps;
+    (void)counter;
+    op_prng_draw(work, &s->vinegars, vinegar, work->at.vinegar);
+    return work->status ||
+           oilproof_publish(work->kernels->offline(&work->sizes, s->out, central, vinegar));
 }
 
 static void offline(op_work *work, uint8_t *token, uint8_t *salt, const uint8_t *sk,
                     const uint8_t *r) {
-    uint8_t vinegar[OP_MAX_VINEGAR], found = 0;
-    const uint8_t *central = sk + OP_SEED_BYTES + work->at.maps;
-    oilproof_drbg prng;
-    start(work, &prng, salt, sk, r);
-    for (size_t try = 0; try < OP_PRNG_TRIES && !found && !work->status; try++) {
-        op_prng_draw(work, &prng, vinegar, work->at.vinegar);
-        found = op_publish(work->kernels->offline(&work->sizes, token, central, vinegar));
-    }
-    op_check(work, found, OILPROOF_SIGNING_FAILED);
-    oilproof_wipe(vinegar, sizeof vinegar);
-    oilproof_wipe(&prng, sizeof prng);
+    signer s = {.work = work, .out = token, .sk = sk};
+    start(&s, salt, r);
+    op_retry(work, OP_PRNG_TRIES, try_token, &s);
 }
 
 const op_format op_mqsign_format = {

@@ -37,7 +37,7 @@ static int draw(void *unused, uint8_t *out, size_t length) {
     const uint8_t blank = has_run(out, length, zeros) | op_blank(out, length);
     const uint8_t failed = has_run(out, length, mark) | (blank & error);
     oilproof_wipe(mark, sizeof mark);
-    return op_publish(failed);
+    return oilproof_publish(failed);
 }
 
 static const oilproof_random *generator(void) {

@@ -12,11 +12,12 @@ oilproof_status oilproof_keygen(const oilproof_config *config, uint8_t *public_k
     op_work work;
     if (!op_begin(&work, config, random))
         return work.status;
+    op_uses_stack(&work, OP_ANY_STACK);
     if (op_check(&work, public_key && secret_key, OILPROOF_BAD_ARGUMENT))
         work.set->format->keygen(&work, public_key, secret_key);
     clear_on_failure(&work, public_key, work.set->info.public_key_bytes);
     clear_on_failure(&work, secret_key, work.set->info.secret_key_bytes);
-    return op_end(&work);
+    return op_end_with_secrets(&work);
 }
 
 void op_clear_output(uint8_t *out, size_t length, const uint8_t *in, size_t in_length) {
@@ -43,7 +44,7 @@ oilproof_status oilproof_check_secret_key(const oilproof_config *config, const u
         return work.status;
     if (op_check_key(&work, secret_key, key_length, work.set->info.secret_key_bytes))
         op_check_secret_key(&work, secret_key);
-    return op_end(&work);
+    return op_end_with_secrets(&work);
 }
 
 oilproof_status oilproof_sign(const oilproof_config *config, uint8_t *signature,
@@ -53,13 +54,15 @@ oilproof_status oilproof_sign(const oilproof_config *config, uint8_t *signature,
     op_work work;
     if (!op_begin(&work, config, random))
         return work.status;
+    const int plain = !work.sizes.oil2 && !work.sizes.depth && !work.set->seeded_secret_key;
+    op_uses_stack(&work, plain ? OP_SIGNING_STACK : OP_ANY_STACK);
     op_check(&work, signature != NULL, OILPROOF_BAD_ARGUMENT);
     op_check_message(&work, message);
     if (op_check_key(&work, secret_key, key_length, work.set->info.secret_key_bytes) &&
         op_check_seeds(&work, secret_key))
         work.set->format->sign(&work, made, message, secret_key);
     op_release_signature(&work, signature, made, message);
-    return op_end(&work);
+    return op_end_with_secrets(&work);
 }
 
 static oilproof_status prepare(const oilproof_config *config, uint8_t *prepared, const uint8_t *key,
@@ -82,7 +85,7 @@ static oilproof_status prepare(const oilproof_config *config, uint8_t *prepared,
             memcpy(prepared, key, length);
     }
     clear_on_failure(&work, prepared, secret ? to->secret_key_bytes : to->public_key_bytes);
-    return op_end(&work);
+    return op_end_with_secrets(&work);
 }
 
 oilproof_status oilproof_prepare_public_key(const oilproof_config *config, uint8_t *prepared,

@@ -113,14 +113,15 @@ static oilproof_status new_pool(oilproof_pool **pool, const oilproof_config *con
     if (!op_begin(&work, config, NULL))
         return work.status;
     const op_set *set = work.set;
+    op_uses_stack(&work, OP_ANY_STACK);
     op_check(&work, set->format->offline != NULL, OILPROOF_UNSUPPORTED_OPERATION);
     op_check(&work, capacity > 0 && capacity <= MAX_CAPACITY, OILPROOF_BAD_ARGUMENT);
     if (!op_check_key(&work, secret_key, key_length, set->info.secret_key_bytes) ||
         !check(&work, secret_key))
-        return op_end(&work);
+        return op_end_with_secrets(&work);
     oilproof_pool *made = malloc(sizeof *made);
     if (!op_check(&work, made != NULL, OILPROOF_OUT_OF_MEMORY))
-        return op_end(&work);
+        return op_end_with_secrets(&work);
     const size_t grown = op_grown_bytes(&work);
     *made = (oilproof_pool){.config = *config,
                             .key_bytes = set->seeded_secret_key ? grown : key_length,
@@ -135,7 +136,7 @@ static oilproof_status new_pool(oilproof_pool **pool, const oilproof_config *con
         oilproof_pool_free(made);
     else
         *pool = made;
-    return op_end(&work);
+    return op_end_with_secrets(&work);
 }
 
 oilproof_status oilproof_pool_new(oilproof_pool **pool, const oilproof_config *config,
@@ -155,6 +156,7 @@ oilproof_status oilproof_pool_fill(oilproof_pool *pool, size_t count,
     if (!op_begin(&work, pool ? &pool->config : NULL, random))
         return work.status;
     vault *v = pool->vault;
+    op_uses_stack(&work, OP_ANY_STACK);
     for (size_t i = 0; op_check(&work, !forked(pool), OILPROOF_POOL_FORKED) && i < count; i++) {
         uint64_t number = 0;
         slot *spare = take(v, &v->spare, &number);
@@ -166,7 +168,7 @@ oilproof_status oilproof_pool_fill(oilproof_pool *pool, size_t count,
         else
             give(v, &v->ready, spare);
     }
-    return op_end(&work);
+    return op_end_with_secrets(&work);
 }
 
 oilproof_status oilproof_pool_sign(oilproof_pool *pool, uint8_t *signature,
@@ -176,6 +178,7 @@ oilproof_status oilproof_pool_sign(oilproof_pool *pool, uint8_t *signature,
     if (!op_begin(&work, pool ? &pool->config : NULL, NULL))
         return work.status;
     vault *v = pool->vault;
+    op_uses_stack(&work, work.sizes.oil2 ? OP_ANY_STACK : OP_ONLINE_STACK);
     op_check(&work, signature != NULL, OILPROOF_BAD_ARGUMENT);
     op_check(&work, !forked(pool), OILPROOF_POOL_FORKED);
     slot *ready = op_check_message(&work, message) ? take(v, &v->ready, NULL) : NULL;
@@ -185,7 +188,7 @@ oilproof_status oilproof_pool_sign(oilproof_pool *pool, uint8_t *signature,
         discard(pool, ready);
     }
     op_release_signature(&work, signature, made, message);
-    return op_end(&work);
+    return op_end_with_secrets(&work);
 }
 
 size_t oilproof_pool_count(oilproof_pool *pool) {

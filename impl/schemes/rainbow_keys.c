@@ -115,7 +115,6 @@ static void draw_secrets(op_work *work, uint8_t *sk, int central) {
     for (size_t i = 0; i < 4 + FREE; next += lengths[i++])
         if (lengths[i])
             op_prng_draw(work, &prng, next, lengths[i]);
-    oilproof_wipe(&prng, sizeof prng);
 }
 
 static void derive_classic(op_work *work, uint8_t *pk, uint8_t *maps) {
@@ -153,10 +152,14 @@ static void derive_seeded(op_work *work, uint8_t *stored, uint8_t *sk, const uin
     }
     const size_t drawn_bytes = (size_t)(q.at[1][B9] - q.at[1][B5]);
     uint8_t *drawn = stored ? op_allocate(work, drawn_bytes) : NULL;
+    if (work->status)
+        return;
     if (drawn)
         memcpy(drawn, q.at[1][B5], drawn_bytes);
     mix(work, &q, maps, B1, B5);
     op_derive_layer(work, q.at[0][B2], q.at[0][B5], q.at[0][B1], maps + work->at.t1);
+    if (work->status)
+        return;
     change_variables(work, &q, maps, 1);
     make_t4(work, maps);
     gather(work, maps + work->at.maps, &q, free_parts, FREE);

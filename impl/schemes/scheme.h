@@ -3,6 +3,7 @@
 #ifndef OILPROOF_SCHEME_H
 #define OILPROOF_SCHEME_H
 
+#include <alloca.h>
 #include <oilproof.h>
 #include <openssl/types.h>
 #include <string.h>
@@ -32,7 +33,7 @@ typedef struct op_set {
 typedef struct {
     oilproof_status status;
     const op_set *set;
-    oilproof_backend backend; /* never OILPROOF_FASTEST */
+    oilproof_backend backend;
     const op_kernels *kernels;
     op_key_sizes sizes; /* the set's, with the depth of the solver */
     op_layout at;
@@ -42,7 +43,11 @@ typedef struct {
     size_t drawn;   /* the bytes that `stream` has given in this draw */
     int has_draws;  /* whether `stream` is a DRBG */
     void *borrowed; /* the list of op_allocate */
+    size_t stack;   /* the bytes below the exported function in which secrets may be left */
 } op_work;
+
+/* The kernels of a back end, or NULL if this CPU cannot run it. */
+const op_kernels *oilproof_kernels_of(oilproof_backend backend);
 
 /* Starts an operation, and returns 0 if the configuration is refused. A generator that cannot draw
  * is a failure like any later one. */
@@ -50,6 +55,24 @@ int op_begin(op_work *work, const oilproof_config *config, const oilproof_random
 
 /* Wipes and frees what the operation took, and returns its status. */
 oilproof_status op_end(op_work *work);
+
+/* How deep the stack gets: in any step with secrets, in plain signing with one layer and Gaussian
+ * elimination, and in online signing with one layer. The prover checks each. */
+enum { OP_ANY_STACK = 108 << 10, OP_SIGNING_STACK = 100 << 10, OP_ONLINE_STACK = 64 << 10 };
+
+static inline void op_uses_stack(op_work *work, size_t bytes) {
+    if (work->stack < bytes)
+        work->stack = bytes;
+}
+
+/* op_end for an operation with secrets. The frames that it has left hold buffers, and registers
+ * that the compiler or libcrypto put there. So the exported function itself takes that room and
+ * wipes it, and nothing that it calls need wipe its own. */
+static inline __attribute__((always_inline)) oilproof_status op_end_with_secrets(op_work *work) {
+    const oilproof_status status = op_end(work);
+    oilproof_wipe(alloca(work->stack), work->stack);
+    return status;
+}
 
 /* Records `failure` unless `holds`. Returns whether all is well so far. */
 static inline int op_check(op_work *work, int holds, oilproof_status failure) {
@@ -62,7 +85,7 @@ static inline int op_check(op_work *work, int holds, oilproof_status failure) {
 int op_check_key(op_work *work, const uint8_t *key, size_t length, size_t expected);
 int op_check_message(op_work *work, const oilproof_message *message);
 
-/* Bytes on a cache line of their own that last until op_end, or NULL. */
+/* Bytes on a cache line of their own that last until op_end, or NULL if the work has failed. */
 uint8_t *op_allocate(op_work *work, size_t bytes);
 
 /* One draw from the caller's generator. */

@@ -10,23 +10,32 @@ size_t oilproof_token_bytes(const oilproof_scheme *scheme) {
     return set->salt_bytes + op_layout_of(&set->sizes).token;
 }
 
+typedef struct {
+    op_work *work;
+    uint8_t *token, *salt;
+    const uint8_t *sk, *r;
+} maker;
+
+static int try_counter(void *context, uint8_t counter) {
+    static const char label[] = "oilproof token";
+    const maker *m = context;
+    op_work *work = m->work;
+    uint8_t drawn[OP_MAX_VINEGAR + OP_MAX_SALT_BYTES];
+    const uint8_t *central = m->sk + OP_SEED_BYTES + work->at.maps;
+    op_hash_start(work, OP_SHAKE256);
+    op_hash_add(work, label, sizeof label - 1);
+    op_hash_add(work, m->sk, OP_SEED_BYTES);
+    op_hash_add(work, m->r, OP_SEED_BYTES);
+    op_hash_add(work, &counter, 1);
+    op_hash_end(work, drawn, work->at.vinegar + work->set->salt_bytes);
+    memcpy(m->salt, drawn + work->at.vinegar, work->set->salt_bytes);
+    return work->status ||
+           oilproof_publish(work->kernels->offline(&work->sizes, m->token, central, drawn));
+}
+
 void op_offline_by_hash(op_work *work, uint8_t *token, uint8_t *salt, const uint8_t *sk,
                         const uint8_t *r) {
-    static const char label[] = "oilproof token";
-    uint8_t drawn[OP_MAX_VINEGAR + OP_MAX_SALT_BYTES], found = 0;
-    const uint8_t *central = sk + OP_SEED_BYTES + work->at.maps;
-    for (uint8_t try = 0; try < OP_COUNTER_TRIES && !found && !work->status; try++) {
-        op_hash_start(work, OP_SHAKE256);
-        op_hash_add(work, label, sizeof label - 1);
-        op_hash_add(work, sk, OP_SEED_BYTES);
-        op_hash_add(work, r, OP_SEED_BYTES);
-        op_hash_add(work, &try, 1);
-        op_hash_end(work, drawn, work->at.vinegar + work->set->salt_bytes);
-        memcpy(salt, drawn + work->at.vinegar, work->set->salt_bytes);
-        found = op_publish(work->kernels->offline(&work->sizes, token, central, drawn));
-    }
-    op_check(work, found, OILPROOF_SIGNING_FAILED);
-    oilproof_wipe(drawn, sizeof drawn);
+    op_retry(work, OP_COUNTER_TRIES, try_counter, &(maker){work, token, salt, sk, r});
 }
 
 /* Each token after the first hashes its number into its randomness, so that a generator which
@@ -42,7 +51,6 @@ void op_make_token(op_work *work, uint8_t *token, const uint8_t *sk, uint64_t nu
         op_hash_end(work, r, sizeof r);
     }
     work->set->format->offline(work, token + work->set->salt_bytes, token, sk, r);
-    oilproof_wipe(r, sizeof r);
 }
 
 /* Makes a token of block inversion again, for elimination, which accepts all that it accepts. */
@@ -51,31 +59,46 @@ static void change_to_elimination(op_work *work, uint8_t *token, const uint8_t *
     memcpy(vinegar, token, work->at.vinegar);
     work->sizes.depth = 0;
     work->kernels->offline(&work->sizes, token, key + work->at.maps, vinegar);
-    oilproof_wipe(vinegar, sizeof vinegar);
+}
+
+typedef struct {
+    op_work *work;
+    uint8_t *signature, *token;
+    const oilproof_message *message;
+    const uint8_t *key, *key_end;
+} spender;
+
+static int solve(const spender *s, const uint8_t *t) {
+    const op_work *work = s->work;
+    return oilproof_publish(work->kernels->online(&work->sizes, s->signature, s->key, s->token, t));
 }
 
 /* Only Rainbow's second layer can fail here. It is tried again with the next salt, under the same
  * vinegar. So elimination has the last word on each salt: two solvers that stopped at different
  * salts would give the key away. */
+static int try_salt(void *context, uint8_t counter) {
+    const spender *s = context;
+    op_work *work = s->work;
+    uint8_t t[OP_MAX_OIL], *salt = s->signature + work->at.variables;
+    (void)counter;
+    work->set->format->target(work, t, s->message, salt, s->key_end);
+    if (work->status || solve(s, t))
+        return 1;
+    if (work->sizes.depth) {
+        change_to_elimination(work, s->token, s->key);
+        if (solve(s, t))
+            return 1;
+    }
+    op_hash_start(work, OP_SHAKE256);
+    op_hash_add(work, salt, work->set->salt_bytes);
+    op_hash_end(work, salt, work->set->salt_bytes);
+    return work->status != OILPROOF_OK;
+}
+
 void op_spend_token(op_work *work, uint8_t *signature, const oilproof_message *message,
                     uint8_t *token, const uint8_t *sk, size_t key_length) {
     const size_t salt_bytes = work->set->salt_bytes;
-    uint8_t t[OP_MAX_OIL], *salt = signature + work->at.variables, found = 0;
-    const uint8_t *key = sk + OP_SEED_BYTES;
-    memcpy(salt, token, salt_bytes);
-    token += salt_bytes;
-    for (size_t try = 0; try < OP_PRNG_TRIES && !found && !work->status; try++) {
-        if (try) {
-            op_hash_start(work, OP_SHAKE256);
-            op_hash_add(work, salt, salt_bytes);
-            op_hash_end(work, salt, salt_bytes);
-        }
-        work->set->format->target(work, t, message, salt, sk + key_length);
-        found = op_publish(work->kernels->online(&work->sizes, signature, key, token, t));
-        if (!found && work->sizes.depth) {
-            change_to_elimination(work, token, key);
-            found = op_publish(work->kernels->online(&work->sizes, signature, key, token, t));
-        }
-    }
-    op_check(work, found, OILPROOF_SIGNING_FAILED);
+    spender s = {work, signature, token + salt_bytes, message, sk + OP_SEED_BYTES, sk + key_length};
+    memcpy(signature + work->at.variables, token, salt_bytes);
+    op_retry(work, OP_PRNG_TRIES, try_salt, &s);
 }

@@ -35,7 +35,6 @@ static void keygen(op_work *work, uint8_t *pk, uint8_t *sk) {
     op_draw(work, sk_seed, sizeof sk_seed);
     grow(work, grown, pk, sk_seed);
     memcpy(sk, sk_seed, sizeof sk_seed);
-    oilproof_wipe(sk_seed, sizeof sk_seed);
     if (!set->seeded_public_key)
         memcpy(pk, grown + OP_SEED_BYTES + work->at.maps, work->at.central);
     derive(work, grown, pk + set->info.public_key_bytes - corner_bytes(work));
@@ -72,40 +71,46 @@ static void target(op_work *work, uint8_t *t, const oilproof_message *message, c
     op_hash_end(work, t, work->at.equations);
 }
 
+typedef struct {
+    op_work *work;
+    uint8_t *signature;
+    const uint8_t *sk, *t;
+} signer;
+
 /* A seeded key is not derived: one vinegar needs far less than all of S. */
+static int try_counter(void *context, uint8_t counter) {
+    const signer *s = context;
+    op_work *work = s->work;
+    _Alignas(32) uint8_t state[OP_MAX_STATE];
+    uint8_t suffix[OP_SEED_BYTES + 1], *system = state + work->at.vinegar;
+    const uint8_t *key = s->sk + OP_SEED_BYTES, *central = key + work->at.maps;
+    memcpy(suffix, s->sk, OP_SEED_BYTES);
+    suffix[OP_SEED_BYTES] = counter;
+    op_hash_peek(work, state, work->at.vinegar, suffix, sizeof suffix);
+    if (work->status)
+        return 1;
+    if (work->set->seeded_secret_key)
+        work->kernels->substitute_public(&work->set->sizes, system, central, key, state);
+    else
+        work->kernels->substitute(&work->set->sizes, system, central, state);
+    return op_solved(work->kernels->complete(&work->sizes, s->signature, key, state, s->t), 1);
+}
+
 static void sign(op_work *work, uint8_t *signature, const oilproof_message *message,
                  const uint8_t *sk) {
-    _Alignas(32) uint8_t state[OP_MAX_STATE];
-    uint8_t t[OP_MAX_OIL], suffix[OP_SEED_BYTES + 1];
-    const op_layout *at = &work->at;
-    const int seeded = work->set->seeded_secret_key;
-    uint8_t *salt = signature + at->variables, *system = state + at->vinegar;
-    if (seeded) {
+    uint8_t t[OP_MAX_OIL], *salt = signature + work->at.variables;
+    if (work->set->seeded_secret_key) {
         uint8_t pk_seed[PK_SEED_BYTES], *grown = op_allocate(work, op_grown_bytes(work));
         if (!grown)
             return;
         grow(work, grown, pk_seed, sk);
         sk = grown;
     }
-    const uint8_t *key = sk + OP_SEED_BYTES, *central = key + at->maps;
     op_draw(work, salt, work->set->salt_bytes);
     op_hash_message(work, message);
     op_hash_add(work, salt, work->set->salt_bytes);
-    op_hash_peek(work, t, at->equations, NULL, 0);
-    memcpy(suffix, sk, OP_SEED_BYTES);
-    uint8_t flags = 0;
-    for (size_t try = 0; try < OP_COUNTER_TRIES && flags != OP_SOLVED && !work->status; try++) {
-        suffix[OP_SEED_BYTES] = (uint8_t)try;
-        op_hash_peek(work, state, at->vinegar, suffix, sizeof suffix);
-        if (seeded)
-            work->kernels->substitute_public(&work->set->sizes, system, central, key, state);
-        else
-            work->kernels->substitute(&work->set->sizes, system, central, state);
-        flags = op_publish(work->kernels->complete(&work->sizes, signature, key, state, t));
-    }
-    op_check(work, flags == OP_SOLVED, OILPROOF_SIGNING_FAILED);
-    oilproof_wipe(suffix, sizeof suffix);
-    oilproof_wipe(state, at->vinegar + at->layer1);
+    op_hash_peek(work, t, work->at.equations, NULL, 0);
+    op_retry(work, OP_COUNTER_TRIES, try_counter, &(signer){work, signature, sk, t});
 }
 
 const op_format op_uov_format = {

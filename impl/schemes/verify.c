@@ -53,6 +53,8 @@ static void add_block(op_work *work, const pass *p, op_block rest) {
             op_stream_read(work, grown, bytes);
             band.bytes = grown;
         }
+        if (work->status)
+            return;
         add_band(work, p, &band);
         rest.row += band.rows, rest.rows -= band.rows;
         rest.column += triangular * band.rows, rest.columns -= triangular * band.rows;
@@ -93,6 +95,14 @@ static void evaluate(op_work *work, uint8_t *values, const uint8_t *const *signa
     work->kernels->public_map(&sizes, values, pk, signatures[0]);
 }
 
+/* 1 or 0. It has no branch, so that one proof covers every pattern of valid items. */
+static uint8_t equal(const uint8_t *a, const uint8_t *b, size_t length) {
+    uint8_t so_far = 0xff;
+    for (size_t i = 0; i < length; i++)
+        so_far &= op_same(a[i], b[i]);
+    return so_far & 1;
+}
+
 /* Judges up to BATCH items. Those of the wrong length take no part, and stay invalid. */
 static void judge(op_work *work, uint8_t *valid, const oilproof_signed *items, size_t count,
                   const uint8_t *pk) {
@@ -115,7 +125,7 @@ static void judge(op_work *work, uint8_t *valid, const oilproof_signed *items, s
         else {
             set->format->target(work, target, message, signatures[k] + work->at.variables,
                                 pk + set->info.public_key_bytes);
-            valid[index[k]] = !memcmp(target, values + k * m, m);
+            valid[index[k]] = equal(target, values + k * m, m);
         }
     }
 }
@@ -138,7 +148,10 @@ oilproof_status oilproof_verify_many(const oilproof_config *config, uint8_t *val
         judge(&work, valid + i, items + i, op_least(BATCH, count - i), public_key);
     if (work.status)
         oilproof_wipe(valid, count);
-    op_check(&work, !count || !memchr(valid, 0, count), OILPROOF_INVALID_SIGNATURE);
+    uint8_t all = 0xff;
+    for (size_t i = 0; i < count; i++)
+        all &= op_same(valid[i], 1);
+    op_check(&work, oilproof_publish(all), OILPROOF_INVALID_SIGNATURE);
     return op_end(&work);
 }
 

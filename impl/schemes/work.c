@@ -1,36 +1,23 @@
-/* The start and end of an operation: its back end, its memory, its randomness and its status. */
+/* The start and end of an operation: its configuration, its memory, its randomness and its status.
+ */
 #include <errno.h>
 #include <openssl/evp.h>
 #include <stdlib.h>
 #include <sys/random.h>
 
-#include "backends.inc"
 #include "schemes/scheme.h"
 
-#define DECLARE(name, number, runs) extern const op_kernels oilproof_##name##_kernels;
-#define RUNS(name, number, runs) || (backend == number && (runs))
-#define TABLE(name, number, runs) [number] = &oilproof_##name##_kernels,
-
-OP_BACKENDS(DECLARE)
-
-int oilproof_has_backend(oilproof_backend backend) {
-    return backend == OILPROOF_FASTEST OP_BACKENDS(RUNS);
-}
-
 int op_begin(op_work *work, const oilproof_config *config, const oilproof_random *random) {
-    static const op_kernels *const kernels[] = {OP_BACKENDS(TABLE)};
     *work = (op_work){.random = random};
     if (!op_check(work, config && config->scheme, OILPROOF_BAD_ARGUMENT))
         return 0;
     work->set = (const op_set *)config->scheme;
     op_check(work, work->set->format != NULL, OILPROOF_UNSUPPORTED_OPERATION);
-    op_check(work, oilproof_has_backend(config->backend), OILPROOF_UNSUPPORTED_BACKEND);
+    work->backend = config->backend;
+    work->kernels = oilproof_kernels_of(config->backend);
+    op_check(work, work->kernels != NULL, OILPROOF_UNSUPPORTED_BACKEND);
     if (!op_check(work, (size_t)config->solver < work->set->solvers, OILPROOF_UNSUPPORTED_SOLVER))
         return 0;
-    work->backend = config->backend ? config->backend : OP_LAST_BACKEND;
-    while (!oilproof_has_backend(work->backend))
-        work->backend--;
-    work->kernels = kernels[work->backend];
     work->sizes = work->set->sizes;
     work->sizes.depth = config->solver;
     work->at = op_layout_of(&work->sizes);
@@ -51,7 +38,8 @@ typedef struct {
 } header;
 
 uint8_t *op_allocate(op_work *work, size_t bytes) {
-    header *head = aligned_alloc(LINE, LINE + (bytes + LINE - 1) / LINE * LINE);
+    header *head =
+        work->status ? NULL : aligned_alloc(LINE, LINE + (bytes + LINE - 1) / LINE * LINE);
     if (!head) {
         op_check(work, 0, OILPROOF_OUT_OF_MEMORY);
         return NULL;

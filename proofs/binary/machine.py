@@ -57,9 +57,10 @@ class Machine:
         domain: Domain,
         models: Mapping[str, Model],
         imports: Mapping[str, Hook],
+        memory: Memory | None = None,
     ) -> None:
         self.image, self.domain, self.models = image, domain, models
-        self.memory = Memory(image)
+        self.memory = memory or Memory(image)
         self.registers: list[Value] = [NO_VALUE] * 16
         self.vectors = list(_NO_VECTORS)
         self.flags = NO_FLAGS
