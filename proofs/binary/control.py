@@ -1,11 +1,12 @@
 """Models of jumps, conditions, the stack and the string instructions."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import partial, reduce
 
 import numpy as np
 from iced_x86 import Instruction, OpKind
 
+from oilproof.proofs.binary.arithmetic import DataFlags
 from oilproof.proofs.binary.machine import (
     RAX,
     RBP,
@@ -18,7 +19,7 @@ from oilproof.proofs.binary.machine import (
     Step,
 )
 from oilproof.proofs.binary.memory import MASK, WORD
-from oilproof.proofs.binary.values import Stop
+from oilproof.proofs.binary.values import Domain, Stop, disjoin
 
 _ZERO, _SIGN, _CARRY, _OVERFLOW = range(4)
 
@@ -57,9 +58,26 @@ def _branch(holds: Test, machine: Machine, instruction: Instruction) -> Step:
     return lambda: taken if holds(machine.flags) else on
 
 
-def _set(holds: Test, machine: Machine, instruction: Instruction) -> Step:
-    write = machine.writer(instruction)
-    return lambda: write(int(holds(machine.flags)))
+def _cell(domain: Domain, reads: tuple[int, ...], flags: DataFlags) -> int | None:
+    """Where the condition "e", "b" or "be" holds. Each says that one of its flags is set."""
+    cells = [flags.zero() if f == _ZERO else flags.carry if f == _CARRY else None for f in reads]
+    known = [cell for cell in cells if cell is not None]
+    return reduce(partial(disjoin, domain), known) if known == cells else None
+
+
+def _set(
+    reads: tuple[int, ...], test: Test, wanted: bool, machine: Machine, instruction: Instruction
+) -> Step:
+    write, domain = machine.writer(instruction), machine.domain
+
+    def step() -> None:
+        flags = machine.flags
+        if isinstance(flags, DataFlags) and (cell := _cell(domain, reads, flags)) is not None:
+            write(machine.memory.join((domain.xor(domain.conjoin(cell, 1), int(not wanted)),)))
+        else:
+            write(int(_holds(reads, test, wanted, flags)))
+
+    return step
 
 
 def _choose(holds: Test, machine: Machine, instruction: Instruction) -> Step:
@@ -171,7 +189,12 @@ MODELS: dict[str, Model] = {
     },
     **{
         prefix + name: partial(model, partial(_holds, reads, test, name == positive))
-        for prefix, model in (("j", _branch), ("set", _set), ("cmov", _choose))
+        for prefix, model in (("j", _branch), ("cmov", _choose))
+        for positive, negative, reads, test in _CONDITIONS
+        for name in (positive, negative)
+    },
+    **{
+        f"set{name}": partial(_set, reads, test, name == positive)
         for positive, negative, reads, test in _CONDITIONS
         for name in (positive, negative)
     },

@@ -13,9 +13,7 @@ import numpy as np
 
 from oilproof.proofs.binary import rows
 from oilproof.proofs.binary.graph import Graph, Node
-from oilproof.proofs.binary.values import UNDEFINED, Cells, Stop, disjoin, shift, unary
-
-IS_ZERO = unary(lambda a: -(a == 0))
+from oilproof.proofs.binary.values import UNDEFINED, Cells, Stop, all_zero, disjoin, shift
 
 
 def simplified(graph: Graph) -> Graph:
@@ -212,9 +210,7 @@ class _Evaluation:
         return rows.add(self._store, [b, change])
 
     def _equal(self, _: Node, a: Cells, b: Cells) -> Cells:
-        difference = rows.add(self._store, [a, b]).tolist()
-        same = (self._store.apply(IS_ZERO, cell) for cell in difference)
-        return np.array([reduce(self._store.conjoin, same)])
+        return np.array([all_zero(self._store, rows.add(self._store, [a, b]).tolist())])
 
 
 def _bytewise(operation: Callable[[int, int], int], neutral: int, a: Cells, b: Cells) -> Cells:

@@ -1,8 +1,7 @@
 """Models of the integer instructions.
 
-Numbers get all of them, addresses only sums and differences, and data only moves, logic and
-shifts, whose time does not depend on their operands. Data leaves the flags unusable, but for the
-pair `neg` and `sbb`, by which compilers make a mask of whether a value is zero.
+Numbers get all of them, addresses only sums and differences, and data only moves, logic, shifts,
+sums and differences, whose time does not depend on their operands.
 """
 
 import operator
@@ -11,6 +10,7 @@ from functools import partial
 
 from iced_x86 import Instruction, OpKind, Register, RegisterExt
 
+from oilproof.proofs.binary.arithmetic import add, data_flags, keep_carry, plain, sub, with_carry
 from oilproof.proofs.binary.machine import (
     NO_FLAGS,
     RAX,
@@ -23,126 +23,18 @@ from oilproof.proofs.binary.machine import (
     operand_size,
     same_register,
 )
-from oilproof.proofs.binary.memory import FIELD, MASK, WORD, Value, subtract
-from oilproof.proofs.binary.values import Domain, Stop, binary, disjoin, shift, unary
+from oilproof.proofs.binary.memory import MASK, WORD, Value, subtract
+from oilproof.proofs.binary.values import SIGN, Domain, Stop, add_words, all_zero, disjoin, shift
 
 # From the operands and their size in bytes, the result. It sets the flags.
 Operation = Callable[[Machine, Value, Value, int], Value]
-
-_SIGN = unary(lambda a: -(a >> 7))
-_NONZERO = unary(lambda a: -(a != 0))
-_NEGATED = binary(lambda borrow, a: -a - (borrow & 1))
-
-# No buffer lies this near to either end of the address space, so addresses compare like offsets.
-_MARGIN = 4096
 
 # The masks by which an inlined `memcpy` or `memset` aligns its target, and their alignments.
 _ROUNDING: dict[Value, int] = {-size & WORD: size for size in (2, 4, 8, 16, 32)}
 
 
-class _DataFlags(Flags):
-    """Flags that no condition can use. `carry` is a cell, of 255 where the carry is set."""
-
-    carry: int
-
-
 def _signed(value: int, size: int) -> int:
     return value - (value >> 8 * size - 1 << 8 * size)
-
-
-def _plain(value: Value) -> int:
-    if isinstance(value, tuple):
-        raise Stop("arithmetic on data that has no model")
-    if value > WORD:
-        raise Stop("arithmetic that depends on where a buffer lies")
-    return value
-
-
-def _sum(machine: Machine, a: int, b: int, carry: int, size: int) -> int:
-    bits = 8 * size
-    total = a + b + carry
-    result = total & (1 << bits) - 1
-    overflow = (a ^ result) & (b ^ result)
-    machine.flags = (not result, result >> bits - 1 > 0, total > result, overflow >> bits - 1 > 0)
-    return result
-
-
-def _difference(machine: Machine, a: int, b: int, borrow: int, size: int) -> int:
-    bits = 8 * size
-    total = a - b - borrow
-    result = total & (1 << bits) - 1
-    overflow = (a ^ b) & (a ^ result)
-    machine.flags = (not result, result >> bits - 1 > 0, total < 0, overflow >> bits - 1 > 0)
-    return result
-
-
-def _data_sum(machine: Machine, a: Value, b: Value, size: int) -> Value:
-    """A sum of data that is really a shift, or an OR of different bits."""
-    memory, domain = machine.memory, machine.domain
-    x, y = memory.split(a, size), memory.split(b, size)
-    if x == y:
-        return memory.join(tuple(shift(domain, x, 1)))
-    if any(map(domain.conjoin, x, y)):
-        raise Stop("arithmetic on data that has no model")
-    return memory.join(tuple(map(domain.xor, x, y)))
-
-
-def _add(machine: Machine, a: Value, b: Value, size: int) -> Value:
-    if isinstance(a, tuple) or isinstance(b, tuple):
-        machine.flags = NO_FLAGS
-        return _data_sum(machine, a, b, size)
-    if a <= WORD and b <= WORD:
-        return _sum(machine, a, b, 0, size)
-    total = (a + b) & MASK
-    machine.flags = (not total, None, None, None) if total <= WORD else NO_FLAGS
-    return total
-
-
-def _sub(machine: Machine, a: Value, b: Value, size: int) -> Value:
-    if isinstance(a, tuple) or isinstance(b, tuple):
-        raise Stop("a comparison or subtraction depends on data")
-    if a <= WORD and b <= WORD:
-        return _difference(machine, a, b, 0, size)
-    result = subtract(a, b)
-    x, y = (a + _MARGIN) & WORD, (b + _MARGIN) & WORD
-    region = machine.memory.regions.get(a >> FIELD)
-    if not b and machine.memory.is_live(a):
-        machine.flags = (False, None, False, False)
-    elif result > WORD:
-        machine.flags = NO_FLAGS
-    elif region and max(x, y) <= region.size + 2 * _MARGIN:
-        _difference(machine, x, y, 0, size)
-    else:
-        machine.flags = (not result, None, None, None)
-    return result
-
-
-def _with_carry(combine: Callable[[Machine, int, int, int, int], int]) -> Operation:
-    def run(machine: Machine, a: Value, b: Value, size: int) -> Value:
-        if (carry := machine.flags[2]) is None:
-            raise Stop("the carry depends on data")
-        return combine(machine, _plain(a), _plain(b), carry, size)
-
-    return run
-
-
-def _negate(machine: Machine, a: Value, size: int) -> Value:
-    if isinstance(a, int):
-        return _sub(machine, 0, a, size)
-    domain, cells, borrow = machine.domain, [], 0
-    for cell in a:
-        cells.append(domain.pair(_NEGATED, borrow, cell))
-        borrow = disjoin(domain, borrow, domain.apply(_NONZERO, cell))
-    machine.flags = flags = _DataFlags(NO_FLAGS)
-    flags.carry = borrow
-    return machine.memory.join(tuple(cells))
-
-
-def _sbb(machine: Machine, a: Value, b: Value, size: int) -> Value:
-    if not (isinstance(flags := machine.flags, _DataFlags) and a == b == 0):
-        return _with_carry(_difference)(machine, a, b, size)
-    machine.flags = NO_FLAGS
-    return machine.memory.join((flags.carry,) * size)
 
 
 def _logic(
@@ -170,6 +62,8 @@ def _logic(
             result = machine.memory.join(tuple(map(cell, split(a, size), split(b, size))))
         if isinstance(result, int) and result <= WORD:
             machine.flags = (not result, result >> 8 * size - 1 > 0, False, False)
+        elif isinstance(result, tuple):
+            machine.flags = data_flags(partial(all_zero, machine.domain, result), 0)
         else:
             machine.flags = NO_FLAGS
         return result
@@ -185,7 +79,7 @@ _or = _logic(operator.or_, disjoin)
 def _shift(kind: str) -> Operation:
     def run(machine: Machine, a: Value, b: Value, size: int) -> Value:
         bits = 8 * size
-        by = _plain(b) & (63 if size == 8 else 31)
+        by = plain(b) & (63 if size == 8 else 31)
         if not by:
             return a
         if isinstance(a, tuple) or kind == "rol":
@@ -194,12 +88,12 @@ def _shift(kind: str) -> Operation:
             if kind == "rol":
                 moved = shift(machine.domain, cells + cells, by % bits)[size:]
             elif kind == "sar":
-                sign = machine.domain.apply(_SIGN, cells[-1])
+                sign = machine.domain.apply(SIGN, cells[-1])
                 moved = shift(machine.domain, cells + (sign,) * 8, -by)[:size]
             else:
                 moved = shift(machine.domain, cells, by if kind == "shl" else -by)
             return machine.memory.join(tuple(moved))
-        value = _signed(_plain(a), size) if kind == "sar" else _plain(a)
+        value = _signed(plain(a), size) if kind == "sar" else plain(a)
         result = (value << by if kind == "shl" else value >> by) & (1 << bits) - 1
         last = value << by >> bits if kind == "shl" else value >> by - 1
         carry = bool(last & 1) if by < bits else None
@@ -210,7 +104,7 @@ def _shift(kind: str) -> Operation:
 
 
 def _bit_test(machine: Machine, a: Value, b: Value, size: int) -> Value:
-    machine.flags = (None, None, bool(_plain(a) >> _plain(b) % (8 * size) & 1), None)
+    machine.flags = (None, None, bool(plain(a) >> plain(b) % (8 * size) & 1), None)
     return a
 
 
@@ -269,14 +163,16 @@ def _complement(machine: Machine, a: Value, size: int) -> Value:
     return subtract(ones, a) if isinstance(a, int) else _xor(machine, a, ones, size)
 
 
-def _keep_carry(before: Flags, after: Flags) -> Flags:
-    return after[0], after[1], before[2], after[3]
+def _swap(machine: Machine, a: Value, size: int) -> Value:
+    if size < 4:
+        raise Stop("an instruction that has no model")
+    return machine.memory.join(machine.memory.split(a, size)[::-1])
 
 
 def _extend(machine: Machine, value: Value, size: int, to: int, signed: bool) -> Value:
     if isinstance(value, int):
         return _signed(value, size) & (1 << 8 * to) - 1 if signed and size < to else value
-    fill = machine.domain.apply(_SIGN, value[-1]) if signed else 0
+    fill = machine.domain.apply(SIGN, value[-1]) if signed else 0
     return value + (fill,) * (to - size)
 
 
@@ -321,15 +217,11 @@ def _lea(machine: Machine, instruction: Instruction) -> Step:
 
     def of_data() -> Value:
         """Only the low bytes count, and they may be numbers under undefined ones."""
-        total: Value = instruction.memory_displacement & (1 << 8 * size) - 1
+        total = memory.split(instruction.memory_displacement, size)
         for register, by in terms:
-            low = memory.split(machine.registers[register], size)
-            term = memory.join(tuple(shift(machine.domain, low, by)))
-            if isinstance(total, int) and isinstance(term, int):
-                total = (total + term) & (1 << 8 * size) - 1
-            else:
-                total = _data_sum(machine, total, term, size)
-        return total
+            term = shift(machine.domain, memory.split(machine.registers[register], size), by)
+            total = tuple(add_words(machine.domain, total, term)[0])
+        return memory.join(total)
 
     def step() -> None:
         try:
@@ -350,7 +242,7 @@ def _imul(machine: Machine, instruction: Instruction) -> Step:
     write = machine.writer(instruction)
 
     def step() -> None:
-        write(_plain(first()) * _plain(second()) & (1 << 8 * size) - 1)
+        write(plain(first()) * plain(second()) & (1 << 8 * size) - 1)
         machine.flags = NO_FLAGS
 
     return step
@@ -366,10 +258,10 @@ def _wide(divides: bool) -> Model:
         registers, limit = machine.registers, 1 << 8 * size
 
         def step() -> None:
-            operand, low = _plain(read()), _plain(registers[RAX]) % limit
+            operand, low = plain(read()), plain(registers[RAX]) % limit
             if not divides:
                 registers[RDX], registers[RAX] = divmod(low * operand, limit)
-            elif (high := _plain(registers[RDX]) % limit) < operand:
+            elif (high := plain(registers[RDX]) % limit) < operand:
                 registers[RAX], registers[RDX] = divmod(high * limit + low, operand)
             else:
                 raise Stop("a division that faults")
@@ -388,11 +280,11 @@ MODELS: dict[str, Model] = {
     "cdqe": _cdqe,
     "xchg": _exchange,
     "lea": _lea,
-    "add": _two_operands(_add),
-    "adc": _two_operands(_with_carry(_sum)),
-    "sub": _two_operands(_sub, cancels=True),
-    "sbb": _two_operands(_sbb, cancels=True),
-    "cmp": _two_operands(_sub, keeps=False),
+    "add": _two_operands(add),
+    "adc": _two_operands(partial(with_carry, False)),
+    "sub": _two_operands(sub, cancels=True),
+    "sbb": _two_operands(partial(with_carry, True), cancels=True),
+    "cmp": _two_operands(sub, keeps=False),
     "and": _and_model,
     "or": _two_operands(_or),
     "xor": _two_operands(_xor, cancels=True),
@@ -400,9 +292,10 @@ MODELS: dict[str, Model] = {
     "bt": _two_operands(_bit_test, keeps=False),
     **{kind: _two_operands(_shift(kind)) for kind in ("shl", "shr", "sar", "rol")},
     "not": _one_operand(_complement, lambda before, _: before),
-    "neg": _one_operand(_negate, lambda _, after: after),
-    "inc": _one_operand(lambda m, a, size: _add(m, a, 1, size), _keep_carry),
-    "dec": _one_operand(lambda m, a, size: _sub(m, a, 1, size), _keep_carry),
+    "bswap": _one_operand(_swap, lambda before, _: before),
+    "neg": _one_operand(lambda m, a, size: sub(m, 0, a, size), lambda _, after: after),
+    "inc": _one_operand(lambda m, a, size: add(m, a, 1, size), keep_carry),
+    "dec": _one_operand(lambda m, a, size: sub(m, a, 1, size), keep_carry),
     "imul": _imul,
     "mul": _wide(divides=False),
     "div": _wide(divides=True),

@@ -13,10 +13,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from oilproof.proofs.binary.export import Specification
-from oilproof.proofs.binary.meaning import IS_ZERO
 from oilproof.proofs.binary.rows import Mask, Matrix, Product, add
 from oilproof.proofs.binary.terms import Store
-from oilproof.proofs.binary.values import Cells
+from oilproof.proofs.binary.values import IS_ZERO, Cells
 
 
 @dataclass(frozen=True)

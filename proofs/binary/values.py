@@ -12,7 +12,7 @@ A run of cells, in memory or in a vector register, is `bytes` with 8 for each ce
 
 from array import array
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from functools import cache, reduce
 from typing import Protocol
 
 import numpy as np
@@ -93,6 +93,43 @@ def disjoin(domain: Domain, a: int, b: int) -> int:
     if domain.conjoin(a, b) == 0:
         return domain.xor(a, b)
     return domain.xor(domain.conjoin(domain.xor(a, 255), domain.xor(b, 255)), 255)
+
+
+_SUM = binary(np.add)
+_CARRY = binary(lambda a, b: 255 * (a + b > 255))
+_PLUS_CARRY = binary(lambda carry, a: a + (carry & 1))
+_IS_FULL = unary(lambda a: -(a == 255))
+SIGN = unary(lambda a: -(a >> 7))
+IS_ZERO = unary(lambda a: -(a == 0))
+
+
+def add_words(
+    domain: Domain, x: Sequence[int], y: Sequence[int], carry: int = 0
+) -> tuple[list[int], int]:
+    """x + y + carry, and the carry out. The low byte is first, and a carry is 0 or 255.
+
+    A byte's cell depends only on the bytes up to it, so a sum may be made in pieces of any size.
+    """
+    cells = []
+    for a, b in map(sorted, zip(x, y, strict=True)):
+        if a == b:
+            cells.append(domain.xor(domain.apply(shifted(1), a), domain.conjoin(carry, 1)))
+            carry = domain.apply(SIGN, a)
+            continue
+        if domain.conjoin(a, b) == 0:
+            total, made = domain.xor(a, b), 0
+        else:
+            total, made = domain.pair(_SUM, a, b), domain.pair(_CARRY, a, b)
+        cells.append(domain.pair(_PLUS_CARRY, carry, total) if carry else total)
+        # A sum that has wrapped is not 255, so a byte never both makes a carry and passes one on.
+        passed = domain.conjoin(carry, domain.apply(_IS_FULL, total)) if carry else 0
+        carry = domain.xor(made, passed)
+    return cells, carry
+
+
+def all_zero(domain: Domain, cells: Iterable[int]) -> int:
+    """255 if every cell is 0, and else 0."""
+    return reduce(domain.conjoin, (domain.apply(IS_ZERO, cell) for cell in cells))
 
 
 def constant(cells: Iterable[int], what: str) -> bytes:

@@ -15,6 +15,7 @@ from iced_x86 import EncodingKind, Instruction, OpKind, RegisterExt
 from oilproof.proofs.binary.machine import Machine, Model, Step, operand_size, same_register
 from oilproof.proofs.binary.values import (
     CELL,
+    SIGN,
     Domain,
     Octets,
     Stop,
@@ -23,7 +24,6 @@ from oilproof.proofs.binary.values import (
     disjoin,
     pack,
     shift,
-    unary,
     unpack,
 )
 
@@ -139,7 +139,7 @@ def _blend(size: int, c: Context, a: Row, b: Row) -> Row:
 def _blend_by_sign(c: Context, a: Row, b: Row, mask: Row) -> Row:
     d = c.domain
     return [
-        d.xor(x, d.conjoin(d.apply(_SIGN, m), d.xor(x, y)))
+        d.xor(x, d.conjoin(d.apply(SIGN, m), d.xor(x, y)))
         for x, y, m in zip(a, b, mask, strict=True)
     ]
 
@@ -156,9 +156,7 @@ def _shuffle_pairs(c: Context, a: Row, b: Row) -> Row:
 
 def _widen(size: int, to: int, signed: bool, c: Context, a: Row) -> Row:
     parts = groups(a, size)[: c.size // to]
-    return joined(
-        [p + [c.domain.apply(_SIGN, p[-1]) if signed else 0] * (to - size) for p in parts]
-    )
+    return joined([p + [c.domain.apply(SIGN, p[-1]) if signed else 0] * (to - size) for p in parts])
 
 
 def _shift_all(size: int, sign: int, c: Context, a: Row, count: Row | None = None) -> Row:
@@ -233,7 +231,6 @@ def _move_half(high: bool) -> Model:
     return lambda machine, i: (store if i.op0_kind == OpKind.MEMORY else load)(machine, i)
 
 
-_SIGN = unary(lambda a: -(a >> 7))
 _SATURATED = binary(lambda high, low: np.where(high > 127, 0, np.where(high > 0, 255, low)))
 _SIZES = {"b": 1, "w": 2, "d": 4, "q": 8}
 _PAIRS = {"bw": 1, "wd": 2, "dq": 4, "qdq": 8}

@@ -17,11 +17,12 @@ import pytest
 from iced_x86 import OpKind, Register
 
 from oilproof.proofs.binary import control, scalar, vector, x86
+from oilproof.proofs.binary.arithmetic import DataFlags
 from oilproof.proofs.binary.image import Image
 from oilproof.proofs.binary.machine import MNEMONICS, RDI, RSP
 from oilproof.proofs.binary.memory import Region
 from oilproof.proofs.binary.terms import Store
-from oilproof.proofs.binary.values import Stop, pack, unary, unpack
+from oilproof.proofs.binary.values import Stop, add_words, pack, unary, unpack
 
 HAS_GFNI = "gfni" in Path("/proc/cpuinfo").read_text().split()
 TESTED = sorted(
@@ -204,6 +205,10 @@ def agrees(code, begin, cpu, machine, value):
     word = int.from_bytes(real[FLAGS:], "little")
     for flag, bit in zip(flags_after, FLAG_BITS, strict=True):
         assert flag in (None, word >> bit & 1), text
+    if isinstance(flags_after, DataFlags):
+        for cell, bit in ((flags_after.zero(), 6), (flags_after.carry, 0)):
+            if cell is not None:
+                assert value(machine.domain, cell, known) == 255 * (word >> bit & 1), text
     return True
 
 
@@ -245,6 +250,25 @@ def test_model_agrees_with_the_cpu(name, cpu, machine, value):
 @pytest.mark.parametrize("name", TESTED)
 def test_model_agrees_with_the_cpu_on_many_inputs(name, cpu, machine, value):
     compare(name, 100, cpu, machine, value)
+
+
+@pytest.mark.parametrize("name", ["add", "adc", "sub", "sbb", "cmp", "neg", "inc", "dec", "test"])
+def test_flags_of_data_reach_the_next_instruction(name, cpu, machine, value):
+    rng, users = Random(name), ("sete", "setne", "setb", "setae", "setbe", "seta", "adc", "sbb")
+    for user in users * 4:
+        first, second = (encoding(rng, rng.choice(forms(each))) for each in (name, user))
+        state, flags, _, known = start(rng, machine, False)
+        cells = machine.domain.atoms("state", len(state)).tolist()
+        known.update(zip(cells, state, strict=True))
+        assert agrees(first + second, (state, flags, cells, known), cpu, machine, value)
+
+
+def test_a_sum_in_two_registers_has_the_cells_of_one_long_sum(machine):
+    cells = machine.domain.atoms("state", FLAGS).tolist()
+    code = bytes.fromhex("4883c001 4883d100")  # add rax, 1; adc rcx, 0
+    after, _ = modelled(machine, code, cells, (None,) * 4)
+    long_sum, _ = add_words(machine.domain, cells[GENERAL : GENERAL + 16], [1] + [0] * 15)
+    assert after[GENERAL : GENERAL + 16] == long_sum
 
 
 def test_a_wrong_model_is_noticed(cpu, value):

@@ -30,13 +30,22 @@ SAFE = {
     "an import through a register": f"""push rbx; sub rsp, 16; mov rbx, rsi; mov rdi, rsp
         mov rsi, rdx; mov edx, 16; mov rax, [rip + memcpy@GOTPCREL]; call rax
         mov rsi, rbx; {FROM_STACK}; add rsp, 16; pop rbx""",
+    "a mask from a borrow is one from a comparison": f"""movzx eax, byte ptr [rdx]; dec eax
+        cmp byte ptr [rdx], 0; sete cl; neg cl; xor cl, ah; xor [rsi], cl; {SUM}""",
+    "adds and takes away": f"{SUM}; add byte ptr [rsi], 9; sub byte ptr [rsi], 9",
     "a mask from the carry": f"""mov cl, [rdx]; neg cl; sbb eax, eax; and al, [rdx]
         xor al, [rdx]; xor [rsi], al; {SUM}""",
 }
 
 FAULTY = {
     "a condition depends on data": f"test byte ptr [rdx], 1; je 1f; 1: {SUM}",
-    "a comparison or subtraction depends on data": f"cmp byte ptr [rdx], 0; {SUM}",
+    "on data, or on where a buffer lies, in `jb": f"cmp byte ptr [rdx], 9; jb 1f; 1: {SUM}",
+    "on data, or on where a buffer lies, in `setl": f"cmp byte ptr [rdx], 9; setl al; {SUM}",
+    "an address depends on data, in `mov": "movzx eax, byte ptr [rdx]; add rax, rsi; mov al, [rax]",
+    "the carry is not known": f"mov eax, [rdx]; shl eax, 1; adc ecx, ecx; {SUM}",
+    "byte 4 of `out` is not shown": f"{SUM}; cmp byte ptr [rdx], 77; sete al; xor [rsi + 4], al",
+    "byte 5 of `out` is not shown": f"{SUM}; add byte ptr [rsi + 5], 1; sbb byte ptr [rsi + 5], 1",
+    "byte 6 of `out` is not shown": f"{SUM}; cmp rsi, [rdx]; setb al; xor [rsi + 6], al",
     "an address depends on data": f"movzx eax, byte ptr [rdx]; prefetcht0 [rsi + rax]; {SUM}",
     "arithmetic on data": f"mov eax, [rdx]; imul eax, eax; {SUM}",
     "outside `in`: 32 bytes at offset 0": f"vmovdqu ymm1, [rdx]; {SUM}",

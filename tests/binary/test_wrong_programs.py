@@ -74,12 +74,12 @@ CRASHES = {
     "a jump into the middle of an import": (
         """mov rax, [rip + memmove@GOTPCREL]; mov rax, [rip + memcpy@GOTPCREL]; inc rax
         mov rdi, rsi; xor edx, edx; jmp rax""",
-        "arithmetic on data",
+        "the target of a jump depends on data",
     ),
     "the distance between two imports": (
         """mov rax, [rip + memmove@GOTPCREL]; sub rax, [rip + memcpy@GOTPCREL]
         xor al, 1; xor [rsi], al""",
-        ON_DATA,
+        NOT_SHOWN,
     ),
     "a short jump that AMD cuts to 16 bits": (".byte 0x66, 0xeb, 0", "Intel and AMD"),
     "a branch that AMD cuts to 16 bits": ("xor eax, eax; .byte 0x66, 0x74, 0", "Intel and AMD"),
