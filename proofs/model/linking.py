@@ -16,7 +16,7 @@ _FILES = {
     "UOV::Specification": ("OneLayer", "UOV"),
     "UOV::Paper": ("OneLayer", "Paper"),
     "MQSign::Specification": ("OneLayer", "MQSign"),
-    "Rainbow::Specification": ("Rainbow",),
+    "Rainbow::Specification": ("RainbowKeys", "Rainbow"),
 }
 
 # The variables of Rainbow I. Its key generation is a term of 100 MB, which grows with their cube.
