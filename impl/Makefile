@@ -37,7 +37,7 @@ BRANCHLESS := -mllvm -x86-cmov-converter=false -mllvm -disable-cgp-select2branch
 	-mllvm -unswitch-threshold=0 -fno-lto
 endif
 
-# All vector arithmetic is in the leaves, where the binary prover looks for it.
+# All vector arithmetic is written out in the leaves, where the binary prover looks for it.
 SCALAR := -fno-tree-vectorize -fno-tree-slp-vectorize
 
 GENERATED := $(addprefix $(BUILD)/,limits.inc fields.inc sets.inc backends.inc oilproof_nist.h)
@@ -50,8 +50,7 @@ OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard schemes/*.c))
 all: $(LIB) $(TIMER)
 generated: $(GENERATED)
 
-# $(call backend,NAME,FEATURES,BORROWED) builds a row of backends.txt. Only leaves that need nothing
-# of the CPU are left to the compiler's own vectors.
+# $(call backend,NAME,FEATURES,BORROWED) builds a row of backends.txt.
 define backend
 ISA_$(1) := $(addprefix -m,$(2))
 LEAVES_$(1) := $(wildcard $(1)/*.c) \
@@ -60,8 +59,7 @@ OBJECTS += $$(patsubst %.c,$(BUILD)/$(1)/%.o,$$(wildcard kernels/*.c) $$(LEAVES_
 $(BUILD)/$(1)/kernels/%.o: kernels/%.c Makefile backends.txt | $(GENERATED)
 	@$$(COMPILE) -DOP_BACKEND=$(1) $(SCALAR)
 $(BUILD)/$(1)/%.o: %.c Makefile backends.txt | $(GENERATED)
-	@$$(COMPILE) -DOP_BACKEND=$(1) $(if $(2),$(SCALAR),-ftree-vectorize) \
-		$(addprefix -I,$(1) $(3)) $$(ISA_$(1))
+	@$$(COMPILE) -DOP_BACKEND=$(1) $(SCALAR) $(addprefix -I,$(1) $(3)) $$(ISA_$(1))
 endef
 # generate.py refuses a table with any other line. `make -q` and `make clean` need no Python.
 ROWS := $(shell tr '\r' '\n' <backends.txt | tr -d '\357\273\277' | cut -d '#' -f 1 | \

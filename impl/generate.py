@@ -103,7 +103,7 @@ def field_tables(mul: Product) -> dict[str, list[list[int]]]:
     inverse = [next((b for b in range(256) if mul(s, b) == 1), 0) for s in range(256)]
     return {
         "inverse": [inverse[start : start + 32] for start in range(0, 256, 32)],
-        "bits_basis": [[mul(1 << bit, 1 << k) for bit in range(8)] for k in range(8)],
+        "bits_basis": [[mul(1 << bit, 1 << k) for k in range(8)] * 2 for bit in range(8)],
         "nibbles_basis": [nibble_tables(by(1 << bit)) for bit in range(8)],
         "nibbles_low": [image(k)[:16] + image(k + 4)[:16] for k in range(4)],
         "nibbles_high": [image(k)[16:] + image(k + 4)[16:] for k in range(4)],

@@ -2,7 +2,7 @@
  * Each is indexed by the field's number first.
  *
  *   OP_INVERSE             [8][32]  the inverse of each byte, in order
- *   OP_BITS_BASIS          [8][8]   entry [k][b] is mul(1 << b, 1 << k)
+ *   OP_BITS_BASIS          [8][16]  the multiplier of 1 << b, twice
  *   OP_NIBBLES_BASIS,      [8][32]  the multiplier of 1 << b, repeated to fill a vector.
  *   OP_MATRIX_BASIS                 A multiplier is linear in its scalar.
  *   OP_NIBBLES_LOW, _HIGH  [4][32]  for each value of a scalar's low or high nibble, its share of

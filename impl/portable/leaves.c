@@ -1,12 +1,9 @@
-/* The leaves in plain C, a byte at a time. A bit of a secret becomes a mask, never a branch. */
-#include "kernels/leaves.h"
-
-#include "kernels/fields.h"
+/* The leaves for any CPU. Where a row is not whole blocks, its last block ends where the row ends,
+ * so it may overlap the one before. */
+#include "portable/block.h"
 
 static const uint8_t inverses[OP_FIELDS][8][32] = OP_INVERSE;
-static const uint8_t basis[OP_FIELDS][8][8] = OP_BITS_BASIS;
-
-static inline uint8_t bit_mask(uint8_t byte, int bit) { return (uint8_t)(0 - (byte >> bit & 1)); }
+static const uint8_t basis[OP_FIELDS][8][BLOCK] = OP_BITS_BASIS;
 
 /* 0xff if the byte is zero. A compiler that could see the result is a comparison might branch on
  * it, so the value passes through memory that it must take as unknown. */
@@ -15,31 +12,44 @@ static inline uint8_t zero_mask(uint8_t byte) {
     return hidden;
 }
 
-static inline uint8_t times(const uint8_t *multiplier, uint8_t byte) {
-    uint8_t product = 0;
-#pragma GCC unroll 8
-    for (int bit = 0; bit < 8; bit++)
-        product ^= multiplier[bit] & bit_mask(byte, bit);
-    return product;
+/* A multiplier is linear in its scalar. */
+INLINE void multiplier_of(size_t field, uint8_t *multiplier, uint8_t scalar) {
+    linear_map of_scalar;
+    EACH_BIT(bit) of_scalar.of_bit[bit] = load(basis[field][bit]);
+    const block twice = times(&of_scalar, splat(scalar));
+    memcpy(multiplier, &twice, 8);
 }
 
-static void multiplier_of(size_t field, uint8_t *multiplier, uint8_t scalar) {
-    for (int k = 0; k < 8; k++)
-        multiplier[k] = times(basis[field][k], scalar);
-}
-
+/* The whole table is read. */
 static uint8_t inverse_of(size_t field, uint8_t scalar) {
-    uint8_t found = 0;
-    for (size_t k = 0; k < 256; k++)
-        found |= inverses[field][k / 32][k % 32] & zero_mask((uint8_t)(scalar ^ k));
-    return found;
+    block found = {0}, k = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    for (size_t at = 0; at < 256; at += BLOCK, k += BLOCK)
+        found ^= load(inverses[field][at / 32] + at % 32) & (block)(k == splat(scalar));
+    return sum_of_bytes(found);
 }
 
-/* out += multiplier * row. */
-OP_STEP void add_multiple(const op_add_sizes *sizes, uint8_t *restrict out,
-                          const uint8_t *restrict multiplier, const uint8_t *restrict row) {
-    for (size_t i = 0; i < sizes->width; i++)
-        out[i] ^= times(multiplier, row[i]);
+/* out += multiplier * row. Every such product is a call of `combine` on one row, so that a proof
+ * follows its bytes once for each width, and not once for each count of rows. */
+OP_STEP void add_multiple(const op_add_sizes *sizes, uint8_t *out, const uint8_t *multiplier,
+                          const uint8_t *row) {
+    OP_KERNEL(combine)(&(op_rows_sizes){1, sizes->width, sizes->width}, out, multiplier, row);
+}
+
+INLINE void combine_one(size_t width, uint8_t *out, const uint8_t *multiplier, const uint8_t *row) {
+    const linear_map m = load_multiplier(multiplier);
+    if (width < BLOCK) {
+        uint8_t padded[BLOCK] = {0};
+        memcpy(padded, row, width);
+        store(padded, times(&m, load(padded)));
+        for (size_t i = 0; i < width; i++)
+            out[i] ^= padded[i];
+        oilproof_wipe(padded, BLOCK);
+        return;
+    }
+    const block last = load(out + width - BLOCK) ^ times(&m, load(row + width - BLOCK));
+    for (size_t i = 0; i + BLOCK < width; i += BLOCK)
+        store(out + i, load(out + i) ^ times(&m, load(row + i)));
+    store(out + width - BLOCK, last);
 }
 
 /* `prepare`, on 1 scalar. */
@@ -51,10 +61,10 @@ OP_STEP void prepare_few(const op_run_sizes *sizes, uint8_t *multiplier, const u
 OP_STEP void masked_sums(const op_rows_sizes *sizes, uint8_t *out, const uint8_t *mask,
                          const uint8_t *columns) {
     for (size_t j = 0; j < sizes->count; j++) {
-        uint8_t sum = 0;
-        for (size_t k = 0; k < sizes->width; k++)
-            sum ^= mask[k] & columns[j * sizes->stride + k];
-        out[j] = sum;
+        block sum = {0};
+        for (size_t k = 0; k < sizes->width; k += BLOCK)
+            sum ^= load(mask + k) & load(columns + j * sizes->stride + k);
+        out[j] = sum_of_bytes(sum);
     }
 }
 
@@ -72,6 +82,10 @@ OP_CALLED void OP_KERNEL(prepare)(const op_run_sizes *sizes, uint8_t *multiplier
 OP_CALLED void OP_KERNEL(combine)(const op_rows_sizes *sizes, uint8_t *out,
                                   const uint8_t *multipliers, const uint8_t *rows) {
     const op_add_sizes one = {sizes->width};
+    if (sizes->count == 1) {
+        combine_one(one.width, out, multipliers, rows);
+        return;
+    }
     for (size_t k = 0; k < sizes->count; k++)
         add_multiple(&one, out, multipliers + 8 * k, rows + k * sizes->stride);
 }
@@ -105,11 +119,10 @@ OP_CALLED uint8_t OP_KERNEL(search)(const op_search_sizes *sizes, uint8_t *mask,
                                     const uint8_t *column) {
     uint8_t pivot = 0, searching = 0xff;
     memset(mask, 0, sizes->width);
-    for (size_t k = 0; k < sizes->end; k++) {
-        const uint8_t inside = k < sizes->start ? 0 : 0xff;
-        mask[k] = searching & inside;
-        pivot ^= column[k] & mask[k];
-        searching &= zero_mask(column[k] & inside);
+    for (size_t k = sizes->start; k < sizes->end; k++) {
+        mask[k] = searching;
+        pivot ^= column[k] & searching;
+        searching &= zero_mask(column[k]);
     }
     *inverse = inverse_of(sizes->field, pivot);
     return (uint8_t)~zero_mask(pivot);
@@ -117,18 +130,22 @@ OP_CALLED uint8_t OP_KERNEL(search)(const op_search_sizes *sizes, uint8_t *mask,
 
 OP_CALLED void OP_KERNEL(select)(const op_select_sizes *sizes, uint8_t *out, const uint8_t *scalar,
                                  const uint8_t *mask, const uint8_t *columns) {
-    const op_rows_sizes one = {1, sizes->width, sizes->stride};
+    const op_rows_sizes sixteen = {BLOCK, sizes->width, sizes->stride};
     uint8_t multiplier[8];
     multiplier_of(sizes->field, multiplier, *scalar);
-    for (size_t j = 0; j < sizes->count; j++) {
-        masked_sums(&one, out + j, mask, columns + j * sizes->stride);
-        out[j] = times(multiplier, out[j]);
+    const linear_map m = load_multiplier(multiplier);
+    for (size_t j = 0; j < sizes->count; j += BLOCK) {
+        masked_sums(&sixteen, out + j, mask, columns + j * sizes->stride);
+        store(out + j, times(&m, load(out + j)));
     }
     oilproof_wipe(multiplier, sizeof multiplier);
 }
 
 OP_CALLED void OP_KERNEL(add)(const op_add_sizes *sizes, uint8_t *out, const uint8_t *in) {
     const size_t width = sizes->width;
-    for (size_t i = 0; i < width; i++)
+    size_t i = 0;
+    for (; i + BLOCK <= width; i += BLOCK)
+        store(out + i, load(out + i) ^ load(in + i));
+    for (; i < width; i++)
         out[i] ^= in[i];
 }

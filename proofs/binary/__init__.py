@@ -12,8 +12,8 @@ from oilproof.proofs.report import Plan
 
 
 def claims(contract: Contract) -> bool:
-    """It reads the back ends whose vector code is written out, and not left to the compiler."""
-    return bool(BACKENDS[contract.backend].features)
+    """It reads all but the plain leaves of GF(31), whose vector code is left to the compiler."""
+    return contract.field != "gf31" or bool(BACKENDS[contract.backend].features)
 
 
 def plan(contracts: Sequence[Contract], library: Path) -> Plan:

@@ -60,6 +60,7 @@ class Prover:
         self._product = Product(self.store, self.specification.product)
         self.machine = x86.machine(self.image, self.store)
         self._scalars: dict[int, int] = {}
+        self._given: tuple[Cells, Cells] | None = None
         self._specified: dict[object, list[Cells]] = {}
 
     def prove(self, contract: Contract) -> Verdict:
@@ -127,11 +128,12 @@ class Prover:
         return symbols, True, f"{place.name} is not shown to be the specified value; {writer}"
 
     def _contents(self, contract: Contract, arguments: Sequence[Cells]) -> list[Cells]:
-        contents = []
+        contents, self._given = [], None
         for buffer, cells in zip(contract.buffers, arguments, strict=True):
             if buffer.multipliers:
                 # No caller is asked for multipliers in the gaps between the parts.
                 table = self._real_multipliers(buffer.multipliers, cells).reshape(len(cells), -1)
+                self._given = cells, table
                 cells = np.where(
                     frames.within(buffer.inputs, len(cells))[:, None], table, UNDEFINED
                 )
@@ -201,8 +203,15 @@ class Prover:
         return np.add.outer(np.array(firsts, np.int64), places)
 
     def _scalars_of(self, backend: str, cells: Cells) -> Cells:
-        """For each multiplier, its scalar, or UNDEFINED if it is not one that `prepare` made."""
+        """For each multiplier, its scalar, or UNDEFINED if it is none that the code may pass on.
+
+        Those are the ones that a leaf was given, and elsewhere the ones that `prepare` made.
+        """
         table = cells.reshape(-1, BACKENDS[backend].multiplier_bytes)
+        if self._given:
+            scalars, given = self._given
+            index = (table[:, -1] - given[0, -1]) % len(given)
+            return np.where((given[index] == table).all(axis=1), scalars[index], UNDEFINED)
         scalars = np.array(list(map(self._scalars.get, table[:, 0].tolist(), repeat(UNDEFINED))))
         if (broken := table - table[:, :1] != np.arange(table.shape[1])).any():
             scalars[broken.any(axis=1)] = UNDEFINED
@@ -212,7 +221,6 @@ class Prover:
         return {
             f"oilproof_{caller.backend}_{kernel}": partial(self._call, kernel, caller, callees)
             for kernel in _REPLACED
-            if kernel != caller.kernel
         }
 
     def _call(

@@ -104,3 +104,9 @@ def on_flags(table: int) -> int:
 def is_linear(table: int) -> bool:
     values = _array(table)
     return all((values[np.arange(256) ^ 1 << k] == values ^ values[1 << k]).all() for k in range(8))
+
+
+@cache
+def is_bit_mask(table: int) -> bool:
+    """Whether each entry is 0 or 255, by one bit of the byte or by a sum of its bits."""
+    return is_flag(table) and is_linear(plus(table, entries(table)[0]))

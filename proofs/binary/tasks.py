@@ -52,7 +52,7 @@ def plan(contracts: Sequence[Contract], library: Path) -> Plan:
         if claims(c):
             listed[c.name].append(c)
         else:
-            reason = "the binary prover reads only the vector back ends"
+            reason = "over GF(31) the binary prover reads only the vector back end"
             gaps.append(Gap(c.scheme, c.kernel, c.backend, NAME, reason, dict(c.sizes)))
     shares: dict[str, list[Claim]] = defaultdict(list)
     for claim in listed.values():

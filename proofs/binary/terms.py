@@ -17,7 +17,7 @@ import numpy as np
 
 from oilproof.proofs.binary import tables
 from oilproof.proofs.binary.tables import AND, IDENTITY, ZERO, ZERO_PAIR
-from oilproof.proofs.binary.values import UNDEFINED, Cells, Family, Stop
+from oilproof.proofs.binary.values import IS_ZERO, UNDEFINED, Cells, Family, Stop
 
 LANE_BITS = 32
 LANE = (1 << LANE_BITS) - 1
@@ -225,6 +225,20 @@ class Store:
         pieces = self._pieces(cell) or [cell]
         return reduce(int.__or__, (tables.bits(self.view(piece)[0]) for piece in pieces))
 
+    def _excludes(self, masked: int, other: int) -> bool:
+        """Whether one byte is under a mask that asks for each byte in the other's sum to be 0."""
+        total = self._sums[masked >> LANE_BITS]
+        if total is None or total[0] or len(total[1]) > _SHORT:
+            return False
+        (_, mask, table), *more = map(fields, self.parts(masked)[1])
+        if more or table != AND:
+            return False
+        flags, (constant, terms) = self.conjuncts(mask), self.parts(other)
+        return not constant and all(
+            table in (AND, IDENTITY) and self.apply(IS_ZERO, operand) in flags
+            for operand, _, table in map(fields, terms)
+        )
+
     def conjoin(self, a: int, b: int) -> int:
         if a == 0 or b == 0:
             return 0
@@ -236,8 +250,12 @@ class Store:
             cell = self._family(members, None)
             self._conjunctions[cell] = members
             return cell
-        if not self._bits(a) & self._bits(b):
+        if not self._bits(a) & self._bits(b) or self._excludes(a, b) or self._excludes(b, a):
             return 0
+        # Bits of a byte choose among the images of a scalar. Over one pair of atoms they add up.
+        mask, other = (a, b) if flags[0] else (b, a)
+        if tables.is_bit_mask(self.view(mask)[0]):
+            return self.product(AND, other, mask)
         # AND commutes, so the roles are fixed here: the scalar is the flag, or the older cell.
         if flags[1] or not flags[0] and b < a:
             a, b = b, a

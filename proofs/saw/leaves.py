@@ -187,6 +187,8 @@ def _sums(call: Contract) -> Claim:
 
 def _combine(call: Contract, callees: Callees) -> Step:
     w, claim = 8 * dict(call.sizes)["width"], _sums(call)
+    if not callees:
+        return claim.verified(callees, Tactic(ALGEBRA))
     equations, opened = list[Step](), list[str]()
     for each, lemma in callees.items():
         if each.kernel == "gain":

@@ -13,7 +13,6 @@ from xml.etree import ElementTree
 import pytest
 
 from oilproof import tools
-from oilproof.backends import BACKENDS
 from oilproof.proofs import runner
 from oilproof.proofs.binary import loaded
 from oilproof.proofs.binary.image import Image
@@ -21,20 +20,18 @@ from oilproof.proofs.contracts import contracts
 from oilproof.proofs.saw import prover as saw_prover
 
 ONE = ("--kernel", "add", "--backend", "avx2", "--jobs", 1)
-VECTOR = {row.name for row in BACKENDS.values() if row.features}
 
 
-def test_every_vector_contract_is_proved_and_the_rest_are_listed(cli, library, tmp_path):
+def test_every_contract_of_every_back_end_is_proved(cli, library, tmp_path):
     outcome = cli("prove", "TOY-rainbow", "--jobs", 1, "--json", "--junit", tmp_path / "out.xml")
     report, listed = json.loads(outcome.out), contracts(["toy-rainbow"])
     assert outcome.status == 0 and report["library"] == str(library)
     assert {result["status"] for result in report["results"]} == {"proved"}
-    assert {gap["backend"] for gap in report["not_covered"]} == set(BACKENDS) - VECTOR
-    entries = report["results"] + report["not_covered"]
+    entries = report["results"]
     assert sorted((e["backend"], e["kernel"], *e["sizes"].items()) for e in entries) == sorted(
         (c.backend, c.kernel, *c.sizes) for c in listed
     )
-    complete = next(result for result in report["results"] if result["kernel"] == "complete")
+    complete = next(r for r in entries if (r["backend"], r["kernel"]) == ("avx2", "complete"))
     assert {"oilproof_avx2_complete", "oilproof_avx2_search"} <= set(complete["symbols"])
     assert len(ElementTree.parse(tmp_path / "out.xml").findall(".//testcase")) == len(listed)
 
@@ -45,7 +42,8 @@ def test_a_library_with_one_changed_instruction_is_not_proved(cli, library, exec
     xor = next(i for i in map(image.decode, executed(spread)) if str(i).startswith("vpxor"))
     data[data.index(0xEF, xor.ip + 2, xor.next_ip)] = 0xEB  # vpor
     (path := tmp_path / "changed.so").write_bytes(data)
-    outcome = cli("prove", "toy-mqsign-lr", "--library", path, "--jobs", 1)
+    vector = ("--backend", "avx2", "--backend", "gfni")
+    outcome = cli("prove", "toy-mqsign-lr", "--library", path, "--jobs", 1, *vector)
     assert outcome.status == 1 and "NOT PROVED" in outcome.out
     assert "refuted: toy-mqsign-lr avx2 spread(" in outcome.out
     assert "unknown: toy-mqsign-lr avx2 complete(" in outcome.out
@@ -61,7 +59,7 @@ def test_shards_share_out_every_task_once():
 
 def test_two_jobs_give_a_whole_report(cli):
     outcome = cli("prove", "toy-uov", "--jobs", 2)
-    count = len(contracts(["toy-uov"], VECTOR))
+    count = len(contracts(["toy-uov"]))
     assert outcome.status == 0 and f"proved for all inputs: {count} contracts" in outcome.out
 
 
@@ -101,7 +99,7 @@ def test_kernels_and_back_ends_are_chosen_and_the_rest_counted(cli):
     "arguments, cause",
     [
         (["toy-uov", "--shard", "4/4"], "in other shards"),
-        (["toy-uov", "--backend", "portable"], "not covered"),
+        (["toy-circulant", "--backend", "portable"], "not covered"),
         (["toy-uov", "--kernel", "derive_layers"], "nothing of toy-uov"),
         (["toy-uov", "toy-circulant", *ONE], "nothing of toy-circulant"),
         (["--kernel", "gf31_sign", "--backend", "gfni"], "nothing was proved"),

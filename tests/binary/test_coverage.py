@@ -1,4 +1,4 @@
-"""All arithmetic of the vector back ends is under a contract, whichever compiler built it.
+"""All arithmetic of the back ends is under a contract, whichever compiler built it.
 
 tests/equivalence/test_calls.py shows that the sizes in the contracts are those of the real calls.
 """
@@ -20,12 +20,11 @@ from oilproof.proofs.binary.values import Stop
 from oilproof.proofs.contracts import contract, contracts
 
 TOYS = [scheme.name for scheme in schemes() if scheme.name.startswith("toy-")]
-VECTOR = [row.name for row in BACKENDS.values() if row.features]
 
 
 @pytest.fixture(scope="module")
 def listed():
-    return {c.symbol: c for c in contracts(backends=VECTOR)}
+    return {c.symbol: c for c in contracts()}
 
 
 @pytest.fixture(scope="module")
@@ -43,12 +42,13 @@ def code(library):
     return image, functions
 
 
-def test_each_function_of_a_vector_back_end_has_a_contract(code, listed):
+def test_each_function_of_a_back_end_has_a_contract(code, listed):
     image, functions = code
     names = {name for name, at in image.symbols.items() if at in functions}
-    prefixes = tuple(f"oilproof_{backend}_" for backend in VECTOR)
+    prefixes = tuple(f"oilproof_{backend}_" for backend in BACKENDS)
     assert {name for name in names if name.startswith(prefixes)} == set(listed)
-    assert all(map(binary.claims, listed.values()))
+    left_out = {(c.backend, c.field) for c in listed.values() if not binary.claims(c)}
+    assert left_out == {("portable", "gf31")}
 
 
 def test_vector_code_is_reached_only_through_a_contract(code, listed):

@@ -72,6 +72,57 @@ def test_a_mutant_of_the_c_is_not_proved(name, library, build, prove):
     assert verdict.status != "proved" and cause in verdict.detail
 
 
+NOT_EXCLUSIVE = "pivot |= column[k] & (k ? zero_mask(column[k - 1]) : 0xff);"
+
+# One build holds them all, as each contract meets only its own fault.
+PORTABLE_MUTANTS = [
+    (
+        ("i + BLOCK < width; i += BLOCK", "i + BLOCK + 1 < width; i += BLOCK"),
+        ("combine", 1, 33, 33),
+        "counterexample: byte 16 of `out`",
+    ),
+    (("at < 256; at += BLOCK", "at < 240; at += BLOCK"), ("search", 1, 32, 3, 9), "of `inverse`"),
+    (
+        ("k < sizes->width; k += BLOCK", "k < 80 && k < sizes->width; k += BLOCK"),
+        ("select", 1, 16, 96, 96),
+        "counterexample: byte 0 of `out`",
+    ),
+    (("out[i] ^= in[i];", "if (in[i]) out[i] ^= in[i];"), ("add", 17), "depends on data"),
+    (("8 * k, scalars + k)", "8 * k, scalars + k + 1)"), ("prepare", 1, 3), "outside `scalars`"),
+    (
+        ("stride, multipliers + 8 * k, row)", "stride, multipliers + 7 * k, row)"),
+        ("spread", 3, 32, 32),
+        "is no multiplier",
+    ),
+    (
+        ("multipliers + 8 * skipped, band)", "multipliers, band)"),
+        ("combine_band", 5, 1, 16),
+        "counterexample: byte 16 of `out`",
+    ),
+]
+
+
+def test_mutants_of_the_portable_leaves_are_not_proved(library, build, prove):
+    mutant = build(*(("portable/leaves.c", *edit) for edit, _, _ in PORTABLE_MUTANTS))
+    for _, (kernel, *sizes), cause in PORTABLE_MUTANTS:
+        claim = contract(kernel, "portable", sizes, "gf256")
+        assert prove(library, claim).status == "proved"
+        verdict = prove(mutant, claim)
+        assert verdict.status != "proved" and cause in verdict.detail
+
+
+def test_a_pivot_is_the_or_of_its_exclusive_candidates_but_of_no_others(build, prove, no_search):
+    """In the portable leaf, each candidate is masked only by the one before it."""
+    edited = build(
+        ("avx2/pivot.c", "pivot ^= entries", "pivot |= entries"),
+        ("portable/leaves.c", "pivot ^= column[k] & searching;", NOT_EXCLUSIVE),
+    )
+    for sizes in ((1, 128, 0, 128), (1, 64, 3, 44)):
+        assert prove(edited, avx2("search", *sizes)).status == "proved"
+    assert prove(edited, contract("search", "portable", (1, 32, 0, 2))).status == "proved"
+    assert "is not shown" in prove(edited, contract("search", "portable", (1, 32, 0, 3))).detail
+
+
 def test_a_pivot_search_of_8_rows_passes_every_known_answer_but_is_refuted(build, prove, cli):
     name = "uov-r2-Ip-classic"
     window = build(("kernels/solve.c", "i - top, end - top", "i - top, op_least(end, i + 8) - top"))
@@ -126,8 +177,12 @@ def test_mutants_of_the_machine_code(library, prove, executed, impatient, tmp_pa
 @pytest.mark.sweep
 @pytest.mark.parametrize(
     "claim",
-    [COMBINE, avx2("search", 1, 64, 3, 44), avx2("prepare", 1, 17), DERIVE, COMPLETE],
-    ids=lambda claim: claim.kernel,
+    [
+        *(COMBINE, avx2("search", 1, 64, 3, 44), avx2("prepare", 1, 17), DERIVE, COMPLETE),
+        contract("combine", "portable", (3, 44, 44), "gf256"),
+        contract("search", "portable", (1, 64, 3, 44)),
+    ],
+    ids=lambda claim: claim.symbol,
 )
 def test_many_mutants_of_the_machine_code(claim, library, prove, executed, impatient, tmp_path):
     check_flipped_bits(library, claim, 80, prove, executed, tmp_path)

@@ -9,10 +9,25 @@ from hypothesis import strategies as st
 
 from oilproof.proofs.binary import rows, tables
 from oilproof.proofs.binary.terms import Store
-from oilproof.proofs.binary.values import UNDEFINED, binary, disjoin, shift, shifted, unary
+from oilproof.proofs.binary.values import (
+    IS_ZERO,
+    SIGN,
+    UNDEFINED,
+    binary,
+    disjoin,
+    shift,
+    shifted,
+    unary,
+)
 
-IS_ZERO = unary(lambda a: -(a == 0))
-UNARY = [IS_ZERO, shifted(4), shifted(-4), unary(lambda a: a & 15), unary(lambda a: a * a + 7)]
+UNARY = [
+    IS_ZERO,
+    SIGN,
+    shifted(4),
+    shifted(-4),
+    unary(lambda a: a & 15),
+    unary(lambda a: a * a + 7),
+]
 TIMES, PLUS = binary(np.multiply), binary(np.add)
 BYTES = st.sampled_from([0, 0, 0, 1, 15, 16, 255]) | st.integers(0, 255)
 INPUTS = st.lists(BYTES, min_size=12, max_size=12)
@@ -103,6 +118,18 @@ def test_a_named_step_of_elimination_depends_on_every_operand():
     cells = store.atoms("x", 14)[::2]
     changed = [np.where(np.arange(7) == k, other, cells) for k in range(7)]
     assert len({cell for each in (cells, cells, *changed) for cell in step(each)}) == 3 * 8
+
+
+def test_masks_exclude_only_the_bytes_that_they_ask_to_be_zero():
+    store = Store()
+    a, b, c = store.atoms("x", 3).tolist()
+    no_a, no_b = store.apply(IS_ZERO, a), store.apply(IS_ZERO, b)
+    first_two, third = store.xor(a, store.conjoin(no_a, b)), store.conjoin(no_a, no_b)
+    assert store.conjoin(first_two, store.conjoin(third, c)) == 0
+    for other in (store.conjoin(no_a, c), store.conjoin(no_b, c), store.pair(PLUS, third, c)):
+        assert store.conjoin(first_two, other) != 0
+    assert store.conjoin(store.xor(first_two, 1), store.conjoin(third, c)) != 0
+    assert store.conjoin(first_two, store.xor(store.conjoin(third, c), 1)) != 0
 
 
 def test_an_undefined_byte_never_cancels():

@@ -153,9 +153,10 @@ def test_a_kernel_is_its_c_its_cryptol_and_one_entry(copy):
     copy.append("proofs/contracts/maps.py", "\n\n" + given["python"])
     setup, prove, test = given["sh"].splitlines()
     copy.run(setup)
-    vector = [row.name for row in BACKENDS.values() if row.features]
     assert set(copy.prove(prove)) == {
-        (name, backend, "accumulate", "proved") for name in prove.split()[2:4] for backend in vector
+        (name, backend, "accumulate", "proved")
+        for name in prove.split()[2:4]
+        for backend in BACKENDS
     }
     assert re.search(r"\b4 passed", copy.run(test))
     copy.run(".venv/bin/pytest tests/cryptol/test_contracts.py")
