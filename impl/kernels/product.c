@@ -3,7 +3,7 @@
 
 OP_CALLED void OP_KERNEL(product)(const op_product_sizes *sizes, uint8_t *out,
                                   const uint8_t *scalars, const uint8_t *rows) {
-    multiply(*sizes, out, scalars, rows, 1);
+    multiply(sizes, out, scalars, rows, 1);
 }
 
 /* The rows are taken GROUP at a time, so that the sums of four points fit the stack. */

@@ -38,13 +38,25 @@ OP_OWN_FRAME void substitute_oil(const op_key_sizes *sizes, uint8_t *y2, uint8_t
     oilproof_wipe(of_x1, o1 * MULTIPLIER);
 }
 
+/* Solves layer 2 for x2, which follows x1 in `x`. */
+APART uint8_t solve_second(const op_key_sizes *sizes, uint8_t *x, uint8_t *y2,
+                           const uint8_t *central, const uint8_t *layer2) {
+    uint8_t l2[OP_MAX_OIL * OP_MAX_OIL];
+    const op_system_sizes second = layer(sizes, sizes->oil2);
+    substitute_oil(sizes, y2, l2, central, layer2, x);
+    const uint8_t found =
+        OP_KERNEL(solve)(&second, x + op_packed(sizes->field, sizes->oil1), l2, y2);
+    oilproof_wipe(l2, sizes->oil2 * op_packed(sizes->field, sizes->oil2));
+    return found;
+}
+
 /* `complete`, from a state whose first matrix is L1 itself or, if `factored`, its factors. It
  * leaves the flag of each layer in `found`. */
 static void finish(const op_key_sizes *sizes, uint8_t found[2], uint8_t *w, const uint8_t *key,
                    const uint8_t *state, const uint8_t *target, int factored) {
-    uint8_t y[OP_MAX_OIL], z[OP_MAX_VARIABLES], l2[OP_MAX_OIL * OP_MAX_OIL];
+    uint8_t y[OP_MAX_OIL], z[OP_MAX_VARIABLES];
     const op_layout at = op_layout_of(sizes);
-    const op_system_sizes first = layer(sizes, sizes->oil1), second = layer(sizes, sizes->oil2);
+    const op_system_sizes first = layer(sizes, sizes->oil1);
     const uint8_t *c1 = state + at.vinegar, *l1 = c1 + at.width1;
     uint8_t *x1 = z + at.vinegar, *y2 = y + at.width1;
     found[0] = found[1] = 0xff;
@@ -59,9 +71,7 @@ static void finish(const op_key_sizes *sizes, uint8_t found[2], uint8_t *w, cons
         found[0] = OP_KERNEL(solve)(&first, x1, l1, y);
     if (sizes->oil2) {
         const uint8_t *layer2 = factored ? l1 + at.factors : c1 + at.layer1;
-        substitute_oil(sizes, y2, l2, key + at.maps, layer2, x1);
-        found[1] = OP_KERNEL(solve)(&second, x1 + at.width1, l2, y2);
-        oilproof_wipe(l2, sizes->oil2 * at.width2);
+        found[1] = solve_second(sizes, x1, y2, key + at.maps, layer2);
     }
     OP_KERNEL(final_map)(sizes, w, key, z);
     oilproof_wipe(y, at.equations);

@@ -6,7 +6,7 @@
 #define MAX_HEIGHT ROUNDED(OP_MAX_OIL, 32)
 
 /* `select` takes 16 columns at a time, so 15 of zeros follow the last. */
-#define MAX_COLUMNS (2 * OP_MAX_OIL + 15)
+#define PADDED(columns) ((columns) + 15)
 
 /* Room for a mask, a multiplier and a byte for each column, and an inverse. */
 #define STEP_SCRATCH(height, columns) ((height) + (columns) * (MULTIPLIER + 1) + 1)
@@ -45,14 +45,12 @@ OP_STEP uint8_t eliminate_step(const step_sizes *sizes, uint8_t *later, const ui
     return found;
 }
 
-OP_CALLED uint8_t OP_KERNEL(eliminate)(const op_eliminate_sizes *sizes, uint8_t *y,
-                                       const uint8_t *l) {
-    ALIGNED uint8_t matrix[MAX_COLUMNS * MAX_HEIGHT];
-    ALIGNED uint8_t scratch[STEP_SCRATCH(MAX_HEIGHT, MAX_COLUMNS)];
+APART uint8_t eliminate_in(const op_eliminate_sizes *sizes, uint8_t *y, const uint8_t *l,
+                           uint8_t *matrix, uint8_t *scratch) {
     uint8_t found = 0xff;
     const size_t field = sizes->field, side = sizes->side, height = ROUNDED(side, 32);
     const size_t columns = side + sizes->count;
-    memset(matrix, 0, (columns + 15) * height);
+    memset(matrix, 0, PADDED(columns) * height);
     for (size_t j = 0; j < columns; j++)
         memcpy(matrix + j * height, j < side ? l + j * side : y + (j - side) * side, side);
     for (size_t i = 0; i < side; i++) {
@@ -64,8 +62,29 @@ OP_CALLED uint8_t OP_KERNEL(eliminate)(const op_eliminate_sizes *sizes, uint8_t 
     for (size_t j = side; j < columns; j++)
         memcpy(y + (j - side) * side, matrix + j * height, side);
     oilproof_wipe(matrix, columns * height);
-    oilproof_wipe(scratch, STEP_SCRATCH(height, columns + 15));
+    oilproof_wipe(scratch, STEP_SCRATCH(height, PADDED(columns)));
     return found;
+}
+
+/* Defines `eliminate` in a frame with room for so many columns of this height. */
+#define WITH_ROOM(name, columns, height)                                                \
+    APART uint8_t name(const op_eliminate_sizes *sizes, uint8_t *y, const uint8_t *l) { \
+        ALIGNED uint8_t matrix[PADDED(columns) * (height)];                             \
+        ALIGNED uint8_t scratch[STEP_SCRATCH(height, PADDED(columns))];                 \
+        return eliminate_in(sizes, y, l, matrix, scratch);                              \
+    }
+
+enum { SHORT_SIDE = 64 };
+WITH_ROOM(eliminate_short, SHORT_SIDE + 1, SHORT_SIDE)
+WITH_ROOM(eliminate_narrow, OP_MAX_OIL + 1, MAX_HEIGHT)
+WITH_ROOM(eliminate_wide, 2 * OP_MAX_OIL, MAX_HEIGHT)
+
+OP_CALLED uint8_t OP_KERNEL(eliminate)(const op_eliminate_sizes *sizes, uint8_t *y,
+                                       const uint8_t *l) {
+    const size_t columns = sizes->side + sizes->count;
+    if (sizes->side <= SHORT_SIDE && columns <= SHORT_SIDE + 1)
+        return eliminate_short(sizes, y, l);
+    return columns <= OP_MAX_OIL + 1 ? eliminate_narrow(sizes, y, l) : eliminate_wide(sizes, y, l);
 }
 
 /* Copies a square of this side between matrices whose columns are so many bytes apart. */
@@ -78,7 +97,7 @@ static void copy_square(uint8_t *to, size_t to_stride, const uint8_t *from, size
 /* `product`, with unpacked scalars. */
 OP_OWN_FRAME void unpacked_product(const op_product_sizes *sizes, uint8_t *out,
                                    const uint8_t *scalars, const uint8_t *rows) {
-    multiply(*sizes, out, scalars, rows, 0);
+    multiply(sizes, out, scalars, rows, 0);
 }
 
 /* out += A * B, for unpacked matrices by columns: A is square, and B has `columns` columns. */
@@ -102,9 +121,7 @@ static uint8_t invert_plainly(const op_system_sizes *sizes, uint8_t *out, const 
                                 l);
 }
 
-/* Each solver has a frame of its own, so that a recursion holds only the buffers that it uses. */
-static __attribute__((noinline)) uint8_t invert_by_blocks(const op_system_sizes *sizes,
-                                                          uint8_t *out, const uint8_t *l) {
+APART uint8_t invert_by_blocks(const op_system_sizes *sizes, uint8_t *out, const uint8_t *l) {
     uint8_t blocks[6 * MAX_HALF * MAX_HALF];
     const size_t field = sizes->field, side = sizes->side, h = side / 2;
     uint8_t *ai = blocks, *c = ai + h * h, *g = c + h * h, *zi = g + h * h;
@@ -163,25 +180,29 @@ OP_CALLED void OP_KERNEL(apply)(const op_system_sizes *sizes, uint8_t *x, const 
     oilproof_wipe(rest, h);
 }
 
-static __attribute__((noinline)) uint8_t solve_plainly(const op_system_sizes *sizes, uint8_t *x,
-                                                       const uint8_t *l, const uint8_t *y) {
+APART uint8_t solve_nibbles(const op_eliminate_sizes *sizes, uint8_t *x, const uint8_t *l,
+                            const uint8_t *y) {
     uint8_t unpacked[OP_MAX_OIL * (OP_MAX_OIL + 1)];
     const size_t field = sizes->field, side = sizes->side;
-    const op_eliminate_sizes plain = {field, side, sizes->lead, 1};
-    if (!op_nibbles(field)) {
-        memcpy(x, y, side);
-        return OP_KERNEL(eliminate)(&plain, x, l);
-    }
     unpack(field, unpacked, y, side);
     unpack(field, unpacked + side, l, side * side);
-    const uint8_t found = OP_KERNEL(eliminate)(&plain, unpacked, unpacked + side);
+    const uint8_t found = OP_KERNEL(eliminate)(sizes, unpacked, unpacked + side);
     pack(x, unpacked, side);
     oilproof_wipe(unpacked, side * (side + 1));
     return found;
 }
 
-static __attribute__((noinline)) uint8_t solve_by_blocks(const op_system_sizes *sizes, uint8_t *x,
-                                                         const uint8_t *l, const uint8_t *y) {
+static uint8_t solve_plainly(const op_system_sizes *sizes, uint8_t *x, const uint8_t *l,
+                             const uint8_t *y) {
+    const op_eliminate_sizes plain = {sizes->field, sizes->side, sizes->lead, 1};
+    if (op_nibbles(sizes->field))
+        return solve_nibbles(&plain, x, l, y);
+    memcpy(x, y, sizes->side);
+    return OP_KERNEL(eliminate)(&plain, x, l);
+}
+
+APART uint8_t solve_by_blocks(const op_system_sizes *sizes, uint8_t *x, const uint8_t *l,
+                              const uint8_t *y) {
     uint8_t factors[OP_MAX_OIL * OP_MAX_OIL];
     const uint8_t found = factor_packed(sizes, factors, l);
     apply_packed(sizes, x, factors, y);

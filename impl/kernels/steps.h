@@ -10,6 +10,10 @@
 #define MULTIPLIER ((size_t)OP_MULTIPLIER_BYTES)
 #define ALIGNED _Alignas(32)
 
+/* Keeps a function's buffers out of its caller's frame. Each byte of stack that a kernel may touch
+ * is wiped after it, so a path holds only the buffers that it uses. */
+#define APART static __attribute__((noinline, unused))
+
 /* Rows wider than WIDE are summed STREAMS at a time: the prefetcher follows that many. */
 enum { WIDE = 256, STREAMS = 8 };
 
@@ -66,23 +70,51 @@ static inline void combine_many(op_tile_sizes sizes, size_t outputs, uint8_t *ou
         combine(out + r * sizes.width, multipliers + r * list, rows, sizes.count, sizes.width);
 }
 
-/* out[r] += sum over k of scalars[r][k] * rows[k]. The scalars are `packed` or not. */
-static inline void multiply(op_product_sizes sizes, uint8_t *out, const uint8_t *scalars,
-                            const uint8_t *rows, int packed) {
+/* `multiply`, an output at a time, from a RUN of its scalars at a time. */
+APART void multiply_singly(const op_product_sizes *sizes, uint8_t *out, const uint8_t *scalars,
+                           const uint8_t *rows, int nibbles) {
+    enum { RUN = 128 };
+    ALIGNED uint8_t multipliers[RUN * OP_MULTIPLIER_BYTES];
+    const size_t count = sizes->count, width = sizes->width;
+    for (size_t r = 0; r < sizes->outputs; r++)
+        for (size_t k = 0; k < count; k += RUN) {
+            const size_t run = op_least(RUN, count - k);
+            if (nibbles)
+                prepare_packed(sizes->field, multipliers, scalars + (r * count + k) / 2, run);
+            else
+                prepare(sizes->field, multipliers, scalars + r * count + k, run);
+            combine(out + r * width, multipliers, rows + k * width, run, width);
+        }
+    oilproof_wipe(multipliers, op_least(RUN, count) * MULTIPLIER);
+}
+
+/* `multiply`, four outputs at a time. */
+APART void multiply_by_fours(const op_product_sizes *sizes, uint8_t *out, const uint8_t *scalars,
+                             const uint8_t *rows, int nibbles) {
     ALIGNED uint8_t multipliers[4 * OP_MAX_VINEGAR * OP_MULTIPLIER_BYTES];
-    const size_t count = sizes.count, step = count <= OP_MAX_VINEGAR ? 4 : 1;
-    for (size_t r = 0; r < sizes.outputs; r += step) {
-        const size_t outputs = op_least(step, sizes.outputs - r);
-        if (packed && op_nibbles(sizes.field))
+    const size_t count = sizes->count, width = sizes->width;
+    for (size_t r = 0; r < sizes->outputs; r += 4) {
+        const size_t outputs = op_least(4, sizes->outputs - r);
+        if (nibbles)
             for (size_t i = 0; i < outputs; i++)
-                prepare_packed(sizes.field, multipliers + i * count * MULTIPLIER,
+                prepare_packed(sizes->field, multipliers + i * count * MULTIPLIER,
                                scalars + (r + i) * (count / 2), count);
         else
-            prepare(sizes.field, multipliers, scalars + r * count, outputs * count);
-        combine_many((op_tile_sizes){count, sizes.width, count}, outputs, out + r * sizes.width,
-                     multipliers, rows);
+            prepare(sizes->field, multipliers, scalars + r * count, outputs * count);
+        combine_many((op_tile_sizes){count, width, count}, outputs, out + r * width, multipliers,
+                     rows);
     }
-    oilproof_wipe(multipliers, op_least(step, sizes.outputs) * count * MULTIPLIER);
+    oilproof_wipe(multipliers, op_least(4, sizes->outputs) * count * MULTIPLIER);
+}
+
+/* out[r] += sum over k of scalars[r][k] * rows[k]. The scalars are `packed` or not. */
+static inline void multiply(const op_product_sizes *sizes, uint8_t *out, const uint8_t *scalars,
+                            const uint8_t *rows, int packed) {
+    const int nibbles = packed && op_nibbles(sizes->field);
+    if (sizes->outputs == 1 || sizes->count > OP_MAX_VINEGAR)
+        multiply_singly(sizes, out, scalars, rows, nibbles);
+    else
+        multiply_by_fours(sizes, out, scalars, rows, nibbles);
 }
 
 /* sums[i] += band[i] . y, from the multipliers of y. Returns the end of the band. Narrow rows go
@@ -105,13 +137,20 @@ static inline const uint8_t *sum_rows(op_band_sizes sizes, uint8_t *sums, const 
 }
 
 /* A band at one point, from the multipliers of x and y: the sum over i of x[i] * (band[i] . y). */
-static inline void evaluate(op_band_sizes sizes, uint8_t *out, const uint8_t *band,
-                            const uint8_t *x, const uint8_t *y) {
-    ALIGNED uint8_t sums[OP_MAX_VARIABLES * OP_MAX_OIL];
-    memset(sums, 0, sizes.rows * sizes.width);
-    sum_rows(sizes, sums, band, y);
-    combine(out, x, sums, sizes.rows, sizes.width);
-    oilproof_wipe(sums, sizes.rows * sizes.width);
+APART void evaluate(op_band_sizes sizes, uint8_t *out, const uint8_t *band, const uint8_t *x,
+                    const uint8_t *y) {
+    ALIGNED uint8_t sums[96 * OP_MAX_OIL];
+    const size_t fitting = sizeof sums / sizes.width / 4 * 4;
+    for (size_t top = 0; top < sizes.rows; top += fitting) {
+        const size_t skipped = sizes.triangular * top;
+        op_band_sizes group = sizes;
+        group.rows = op_least(fitting, sizes.rows - top);
+        group.columns -= skipped;
+        memset(sums, 0, group.rows * sizes.width);
+        band = sum_rows(group, sums, band, y + skipped * MULTIPLIER);
+        combine(out, x + top * MULTIPLIER, sums, group.rows, sizes.width);
+    }
+    oilproof_wipe(sums, op_least(fitting, sizes.rows) * sizes.width);
 }
 
 /* out += x' Q x for Q as Tri(side), from the multipliers of x. */

@@ -35,8 +35,8 @@ OP_CALLED void OP_KERNEL(substitute)(const op_key_sizes *sizes, uint8_t *system,
 }
 
 /* polar = u' (P1 + P1'): entry j is row j of P1 times u, plus u times column j. */
-static __attribute__((noinline)) void polar_form(const op_key_sizes *sizes, uint8_t *polar,
-                                                 const uint8_t *square, const uint8_t *vinegar) {
+APART void polar_form(const op_key_sizes *sizes, uint8_t *polar, const uint8_t *square,
+                      const uint8_t *vinegar) {
     ALIGNED uint8_t of_u[OP_MAX_VINEGAR * OP_MULTIPLIER_BYTES];
     ALIGNED uint8_t panel[OP_MAX_VINEGAR * OP_MAX_OIL];
     const size_t v = sizes->vinegar, width = op_packed(sizes->field, sizes->oil1);

@@ -18,6 +18,7 @@ from iced_x86 import (
     RegisterExt,
 )
 
+from oilproof.proofs.binary.depth import Depth
 from oilproof.proofs.binary.image import Image
 from oilproof.proofs.binary.memory import MASK, WORD, Memory, Region, Value
 from oilproof.proofs.binary.values import CELL, UNDEFINED, Domain, Stop, pack
@@ -59,7 +60,7 @@ class Machine:
         imports: Mapping[str, Hook],
     ) -> None:
         self.image, self.domain, self.models = image, domain, models
-        self.memory = Memory(image)
+        self.memory, self.depth = Memory(image), Depth()
         self.registers: list[Value] = [NO_VALUE] * 16
         self.vectors = list(_NO_VECTORS)
         self.flags = NO_FLAGS
@@ -206,7 +207,8 @@ class Machine:
         return self.concrete(self.registers[ARGUMENTS[index]], "an argument")
 
     def set_stack(self, value: Value) -> None:
-        self.memory.move_stack(self.concrete(value, "the stack pointer"))
+        self.memory.move_stack(pointer := self.concrete(value, "the stack pointer"))
+        self.depth.follow(pointer)
         self.registers[RSP] = value
 
     def push(self, value: Value) -> None:

@@ -17,9 +17,10 @@ from oilproof.backends import BACKENDS
 from oilproof.errors import BadInput
 from oilproof.proofs import contracts
 from oilproof.proofs.binary import counterexample, frames, meaning, x86
+from oilproof.proofs.binary.depth import Depth
 from oilproof.proofs.binary.export import Specification
 from oilproof.proofs.binary.image import Image
-from oilproof.proofs.binary.machine import NO_VALUE, RAX, Hook, Machine
+from oilproof.proofs.binary.machine import NO_VALUE, RAX, RSP, Hook, Machine
 from oilproof.proofs.binary.marked import SEALED
 from oilproof.proofs.binary.memory import Value
 from oilproof.proofs.binary.rows import Product
@@ -38,11 +39,15 @@ _REPLACED = (*SUMMARIES, *(name for name in SEALED if name in KERNELS))
 
 @dataclass(frozen=True)
 class Verdict:
-    """`symbols` are the functions whose code the proof and its lemmas ran through."""
+    """`symbols` are the functions whose code the proof and its lemmas ran through.
+
+    `stack` is the most bytes that a proved function and its callees touch below their caller.
+    """
 
     status: str
     symbols: frozenset[str] = frozenset()
     detail: str = ""
+    stack: int = 0
 
 
 class Prover:
@@ -88,18 +93,24 @@ class Prover:
         self, contract: Contract, expected: Callable[[Contract, list[Cells]], list[Cells]]
     ) -> Verdict:
         callees: dict[int, Contract] = {}
+        depth = self.machine.depth = Depth()
         try:
             symbols, wrong, mismatch = self._compare(contract, expected, callees)
         except Stop as stop:
             return Verdict(UNKNOWN, frozenset(self.machine.functions()), str(stop))
+        stack = depth.bytes
         # A lemma that has failed before settles the matter soonest.
         for callee in sorted(callees.values(), key=lambda c: c.name not in self.lemmas):
             lemma = self._lemma(callee)
             symbols |= lemma.symbols
             if lemma.status != PROVED:
                 return Verdict(UNKNOWN, symbols, f"it calls {callee.name}: {lemma.detail}")
+            stack = max(stack, depth.calls[id(callee)] + lemma.stack)
+        if not wrong and 0 < contract.stack < stack:
+            bound = f"proofs/contracts/stack.py allows {contract.stack}, and no more is wiped"
+            return Verdict(UNKNOWN, symbols, f"it may touch {stack} bytes of stack, but {bound}")
         if not wrong:
-            return Verdict(PROVED, symbols)
+            return Verdict(PROVED, symbols, stack=stack)
         if expected != self._by_cryptol:
             return Verdict(UNKNOWN, symbols, mismatch)
         # The code is now known to stay within its buffers, so it is safe to run.
@@ -228,6 +239,7 @@ class Prover:
     ) -> Value | None:
         callee = self._callee(kernel, caller, machine)
         callees[id(callee)] = callee
+        machine.depth.call(id(callee), machine.concrete(machine.registers[RSP], "the stack"))
         contents = frames.passed(machine, callee)
         arguments = [
             self._scalars_of(buffer.multipliers, cells) if buffer.multipliers else cells

@@ -134,7 +134,9 @@ def _and_model(machine: Machine, instruction: Instruction) -> Step:
     def step() -> None:
         machine.flags = NO_FLAGS
         pointer = machine.concrete(read(), "the stack pointer")
-        machine.set_stack(machine.memory.align_stack(pointer, alignment))
+        aligned = machine.memory.align_stack(pointer, alignment)
+        machine.depth.realign(pointer, aligned, alignment)
+        machine.set_stack(aligned)
 
     return step
 

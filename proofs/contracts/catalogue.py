@@ -7,6 +7,7 @@ from importlib import import_module
 from oilproof.backends import BACKENDS
 from oilproof.errors import BadInput
 from oilproof.parameters import FIELD_ORDERS, Scheme, find, schemes
+from oilproof.proofs.contracts import stack
 from oilproof.proofs.contracts.entries import KERNELS as KERNELS
 from oilproof.proofs.contracts.entries import Call
 from oilproof.proofs.contracts.layout import Target, require
@@ -47,7 +48,8 @@ def contract(
         raise BadInput(f"the contract of {kernel} needs a field: {', '.join(entry.fields)}")
     call = entry.describe(Target(field, backend), *(given[m] for m in members if m != "field"))
     buffers, body = tuple(call.buffers), _body(kernel, call)
-    return Contract(kernel, backend, field, struct, buffers, body, entry.flag)
+    room = stack.bound(kernel, given)
+    return Contract(kernel, backend, field, struct, buffers, body, entry.flag, stack=room)
 
 
 def _body(kernel: str, call: Call) -> str:

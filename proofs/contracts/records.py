@@ -95,7 +95,8 @@ class Contract:
 
     `sizes` is the struct, member by member. `body` applies the contract's Cryptol to the parts of
     the buffers. `flag` says that the function returns a byte. `scheme` is the set that the instance
-    was listed for, or empty.
+    was listed for, or empty. The call touches at most `stack` bytes below its caller's stack
+    pointer, unless that is 0.
     """
 
     kernel: str
@@ -106,6 +107,7 @@ class Contract:
     body: str
     flag: bool = False
     scheme: str = ""
+    stack: int = 0
 
     @property
     def symbol(self) -> str:
