@@ -17,9 +17,10 @@ from oilproof.backends import BACKENDS
 from oilproof.errors import BadInput
 from oilproof.proofs import contracts
 from oilproof.proofs.binary import counterexample, frames, meaning, x86
+from oilproof.proofs.binary.depth import Depth
 from oilproof.proofs.binary.export import Specification
 from oilproof.proofs.binary.image import Image
-from oilproof.proofs.binary.machine import NO_VALUE, RAX, Hook, Machine
+from oilproof.proofs.binary.machine import NO_VALUE, RAX, RSP, Hook, Machine
 from oilproof.proofs.binary.marked import SEALED
 from oilproof.proofs.binary.memory import Value
 from oilproof.proofs.binary.rows import Product
@@ -38,11 +39,15 @@ _REPLACED = (*SUMMARIES, *(name for name in SEALED if name in KERNELS))
 
 @dataclass(frozen=True)
 class Verdict:
-    """`symbols` are the functions whose code the proof and its lemmas ran through."""
+    """`symbols` are the functions whose code the proof and its lemmas ran through.
+
+    `stack` is the most bytes that a proved function and its callees touch below their caller.
+    """
 
     status: str
     symbols: frozenset[str] = frozenset()
     detail: str = ""
+    stack: int = 0
 
 
 class Prover:
@@ -60,6 +65,7 @@ class Prover:
         self._product = Product(self.store, self.specification.product)
         self.machine = x86.machine(self.image, self.store)
         self._scalars: dict[int, int] = {}
+        self._given: tuple[Cells, Cells] | None = None
         self._specified: dict[object, list[Cells]] = {}
 
     def prove(self, contract: Contract) -> Verdict:
@@ -87,18 +93,24 @@ class Prover:
         self, contract: Contract, expected: Callable[[Contract, list[Cells]], list[Cells]]
     ) -> Verdict:
         callees: dict[int, Contract] = {}
+        depth = self.machine.depth = Depth()
         try:
             symbols, wrong, mismatch = self._compare(contract, expected, callees)
         except Stop as stop:
             return Verdict(UNKNOWN, frozenset(self.machine.functions()), str(stop))
+        stack = depth.bytes
         # A lemma that has failed before settles the matter soonest.
         for callee in sorted(callees.values(), key=lambda c: c.name not in self.lemmas):
             lemma = self._lemma(callee)
             symbols |= lemma.symbols
             if lemma.status != PROVED:
                 return Verdict(UNKNOWN, symbols, f"it calls {callee.name}: {lemma.detail}")
+            stack = max(stack, depth.calls[id(callee)] + lemma.stack)
+        if not wrong and 0 < contract.stack < stack:
+            bound = f"proofs/contracts/stack.py allows {contract.stack}, and no more is wiped"
+            return Verdict(UNKNOWN, symbols, f"it may touch {stack} bytes of stack, but {bound}")
         if not wrong:
-            return Verdict(PROVED, symbols)
+            return Verdict(PROVED, symbols, stack=stack)
         if expected != self._by_cryptol:
             return Verdict(UNKNOWN, symbols, mismatch)
         # The code is now known to stay within its buffers, so it is safe to run.
@@ -127,11 +139,12 @@ class Prover:
         return symbols, True, f"{place.name} is not shown to be the specified value; {writer}"
 
     def _contents(self, contract: Contract, arguments: Sequence[Cells]) -> list[Cells]:
-        contents = []
+        contents, self._given = [], None
         for buffer, cells in zip(contract.buffers, arguments, strict=True):
             if buffer.multipliers:
                 # No caller is asked for multipliers in the gaps between the parts.
                 table = self._real_multipliers(buffer.multipliers, cells).reshape(len(cells), -1)
+                self._given = cells, table
                 cells = np.where(
                     frames.within(buffer.inputs, len(cells))[:, None], table, UNDEFINED
                 )
@@ -201,8 +214,15 @@ class Prover:
         return np.add.outer(np.array(firsts, np.int64), places)
 
     def _scalars_of(self, backend: str, cells: Cells) -> Cells:
-        """For each multiplier, its scalar, or UNDEFINED if it is not one that `prepare` made."""
+        """For each multiplier, its scalar, or UNDEFINED if it is none that the code may pass on.
+
+        Those are the ones that a leaf was given, and elsewhere the ones that `prepare` made.
+        """
         table = cells.reshape(-1, BACKENDS[backend].multiplier_bytes)
+        if self._given:
+            scalars, given = self._given
+            index = (table[:, -1] - given[0, -1]) % len(given)
+            return np.where((given[index] == table).all(axis=1), scalars[index], UNDEFINED)
         scalars = np.array(list(map(self._scalars.get, table[:, 0].tolist(), repeat(UNDEFINED))))
         if (broken := table - table[:, :1] != np.arange(table.shape[1])).any():
             scalars[broken.any(axis=1)] = UNDEFINED
@@ -212,7 +232,6 @@ class Prover:
         return {
             f"oilproof_{caller.backend}_{kernel}": partial(self._call, kernel, caller, callees)
             for kernel in _REPLACED
-            if kernel != caller.kernel
         }
 
     def _call(
@@ -220,6 +239,7 @@ class Prover:
     ) -> Value | None:
         callee = self._callee(kernel, caller, machine)
         callees[id(callee)] = callee
+        machine.depth.call(id(callee), machine.concrete(machine.registers[RSP], "the stack"))
         contents = frames.passed(machine, callee)
         arguments = [
             self._scalars_of(buffer.multipliers, cells) if buffer.multipliers else cells
