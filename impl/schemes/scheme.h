@@ -58,7 +58,7 @@ oilproof_status op_end(op_work *work);
 
 /* How deep the stack gets: in any step with secrets, in plain signing with one layer and Gaussian
  * elimination, and in online signing with one layer. The prover checks each. */
-enum { OP_ANY_STACK = 108 << 10, OP_SIGNING_STACK = 100 << 10, OP_ONLINE_STACK = 64 << 10 };
+enum { OP_ANY_STACK = 96 << 10, OP_SIGNING_STACK = 36 << 10, OP_ONLINE_STACK = 10 << 10 };
 
 static inline void op_uses_stack(op_work *work, size_t bytes) {
     if (work->stack < bytes)

@@ -39,6 +39,8 @@ class Image:
         for start, end, _, writable, _ in mapping.segments:
             if not writable:
                 self.cells[start:end] = np.frombuffer(mapping.memory[start:end], np.uint8)
+        constants = mapping.constants()
+        self.cells[constants] = np.frombuffer(mapping.memory, np.uint8)[constants]
         mapped = pairwise([range(0), *(segment.pages for segment in mapping.segments)])
         self.holes = [range(a.stop, b.start) for a, b in mapped if a.stop < b.start]
         exported = {s.address: (s.size, n) for n, s in mapping.exports.items() if s.is_function}

@@ -76,9 +76,10 @@ def _differences(image: Image, seen: Any, lazy: bool) -> Iterator[str]:
     for segment in image.mapping.segments:
         span = slice(segment.start, segment.end)
         faults = {"cannot be read": memory[span] > 255}
+        constant = image.cells[span] >= 0
+        faults["differs"] = constant & (memory[span] != image.cells[span])
+        faults["is writable"] = constant & writable[span]
         if not segment.writable:
-            faults["differs"] = memory[span] != image.cells[span]
-            faults["is writable"] = writable[span]
             faults["is not executable"] = segment.executable & ~executable[span]
         for fault, places in faults.items():
             if places.any():

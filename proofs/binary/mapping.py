@@ -65,6 +65,7 @@ class Mapping:
         if more or dynamic["p_offset"] not in elf.address_offsets(dynamic["p_vaddr"]):
             raise Unclear("has a second dynamic segment")
         self._tags = _tags(dynamic)
+        self._dynamic = range(dynamic["p_vaddr"], dynamic["p_vaddr"] + dynamic["p_memsz"])
         self.exports = _exports(dynamic)
         self._check_indices(dynamic.num_symbols())
         self.pointers: dict[int, int | str] = {}
@@ -90,6 +91,12 @@ class Mapping:
             self.segments.append(Segment(start, start + len(data), pages, *rights))
         if any(a.pages.stop > b.pages.start for a, b in pairwise(self.segments)):
             raise Unclear("has segments that share a page, or are out of order")
+
+    def constants(self) -> list[int]:
+        """The places that are read-only only after loading, and that the loader leaves as they are."""
+        written = {at + k for at in self._relocated for k in range(8)}.union(self._dynamic)
+        spans = (range(s.start, s.end) for s in self.segments if s.writable)
+        return [at for span in spans for at in span if at in self._relro and at not in written]
 
     def word(self, at: int, size: int = 8) -> int:
         return int.from_bytes(self.memory[at : at + size], "little")
@@ -154,6 +161,7 @@ class Mapping:
                     self.stubs.add(at)
         if any(b - a < 8 for a, b in pairwise(sorted(places))):
             raise Unclear("has relocations that overlap")
+        self._relocated = places
 
     def _resolves(self, slot: int, index: int) -> bool:
         """Whether a lazy slot starts at the stub that asks the loader for this relocation."""

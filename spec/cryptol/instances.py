@@ -18,6 +18,7 @@ _HASHES = {
     "sha512": (64, "SHA512"),
     "shake256": (64, "\\x -> take (Keccak::SHAKE256 x)"),
 }
+DIGEST_BYTES = {name: length for name, (length, _) in _HASHES.items()}
 
 _TEXT = """module {name} = {module} where
 
