@@ -48,7 +48,7 @@ class Store:
         self._families: dict[Hashable, int] = {}
         # By family: a sum's scalars and cells at lane 0, and how deep it is.
         self._sums: list[Cells | None] = [None]
-        self._depths = np.zeros(1024, np.int8)
+        self._depths, self._is_atom = np.zeros(1024, np.int8), np.zeros(1024, bool)
         self._totals: dict[bytes, Cells] = {}
         self._matrices: dict[tuple[int, bytes], Matrix] = {}
 
@@ -57,7 +57,8 @@ class Store:
         self._sums.append(terms)
         if family == len(self._depths):
             self._depths = np.resize(self._depths, 2 * family)
-        self._depths[family] = depth
+            self._is_atom = np.resize(self._is_atom, 2 * family)
+        self._depths[family], self._is_atom[family] = depth, terms is None
         return family
 
     def atoms(self, name: Hashable, length: int, is_input: bool = False) -> Cells:
@@ -69,6 +70,9 @@ class Store:
     def plain(self, cells: Cells) -> Cells:
         """Whether each cell is made of inputs alone."""
         return np.asarray(self._depths[cells >> _LANE_BITS] == _PLAIN)
+
+    def are_atoms(self, cells: Cells) -> bool:
+        return bool(self._is_atom[cells >> _LANE_BITS].all())
 
     def shallow(self, cells: Cells) -> Cells:
         """Whether each cell is an atom, or multiplies only what is made of inputs alone."""
@@ -131,6 +135,8 @@ class Store:
     def add(self, rows: Sequence[Cells] | Cells) -> Cells:
         """The sum of one or more rows of equal width."""
         table = np.asarray(rows)
+        if len(table) == 1:
+            return np.asarray(table[0])
         table = table[table.any(axis=1)]
         if len(table) < 2:
             return np.asarray(table.sum(axis=0))
@@ -151,6 +157,8 @@ class Store:
 
 def _spread(results: list[int], columns: Cells, which: Cells, lanes: Cells) -> Cells:
     """The result of each column, from that of the first of its run."""
+    if len(results) == 1:
+        return np.asarray(results[0] + bool(results[0]) * (lanes - lanes[0]))
     firsts = np.searchsorted(which, np.arange(columns.shape[1]))
     cells = np.array(results)[which]
     return np.asarray(cells + (cells != 0) * (lanes - lanes[firsts][which]))
@@ -172,6 +180,8 @@ class Matrix:
 
     def combine(self, scalars: Cells) -> Cells:
         """The sum of each scalar times its row."""
+        if not len(self._ones) and self._store.are_atoms(scalars):
+            return self._by_atoms(scalars)
         if ((scalars > 1) & (scalars < 256)).any():
             raise Stop("the Cryptol multiplies by a constant other than 0 and 1")
         parts = [*self._rows[scalars == 1], self._by_variables(scalars * (scalars != 1))]
@@ -189,11 +199,14 @@ class Matrix:
             self._known[key] = self._by_variables(scalars)
         return self._known[key]
 
+    def _by_atoms(self, scalars: Cells) -> Cells:
+        return _spread([column.dot(scalars) for column in self._columns], *self._runs)
+
     def _by_variables(self, scalars: Cells) -> Cells:
         store = self._store
         places, outer, factors = store.terms(scalars * (store.plain(scalars) & self._plain))
         if len(places) == np.count_nonzero(scalars[np.unique(places)]) and not outer.any():
-            return _spread([column.dot(scalars) for column in self._columns], *self._runs)
+            return self._by_atoms(scalars)
         whole = np.flatnonzero((scalars != 0) & ~store.plain(scalars))
         atoms = np.concatenate([scalars[whole], factors[outer == _ALONE]])
         rows = self._rows[np.concatenate([whole, places[outer == _ALONE]])]

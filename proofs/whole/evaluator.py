@@ -40,9 +40,6 @@ _SIZES = {
     "TCCeilMod": "(-int({}) % {})",
 }
 
-# An array of more cells is known by its identity, as an argument of a shared function.
-_SMALL = 1024
-
 
 class Thunk:
     """A value that is computed when it is first needed."""
@@ -116,7 +113,8 @@ class Program:
     """The definitions of a module, for the `sizes` of its parameters.
 
     `natives` replace definitions, by their name or by "name`n" for one with n type arguments.
-    `holds` settles the condition of an `if`. Each value of a `shared` function is computed once.
+    `holds` settles the condition of an `if`. Each value of a `shared` function is computed once,
+    for which `name` tells equal arrays.
     """
 
     def __init__(
@@ -125,21 +123,23 @@ class Program:
         sizes: Mapping[str, int],
         natives: Mapping[str, Callable[..., Value]],
         holds: Callable[[Value], bool],
-        shared: Collection[str] = (),
+        shared: Collection[str],
+        name: Callable[[Value], object],
     ) -> None:
+        self._name = name
         self._scope: dict[str, Value] = {"T": Thunk, "F": force, "H": holds, "at": at}
         self._scope |= {"C": comprehension, "L": _listed, "inf": INFINITE}
         self._scope |= {f"t{k}": sizes[name] for k, name in core.sizes.items() if name in sizes}
         self._arities: dict[int, int] = {}
         self._numbers = {name: number for number, name in core.definitions}
-        for (number, name), body in core.definitions.items():
-            native = natives.get(f"{name}`{_arity(body, 'ETAbs')}") or natives.get(name)
+        for (number, own), body in core.definitions.items():
+            native = natives.get(f"{own}`{_arity(body, 'ETAbs')}") or natives.get(own)
             if native:
                 self._scope[f"n{number}"] = native
                 self._arities[number] = count = len(signature(native).parameters)
                 self._scope[f"v{number}"] = curried(native, count)
             else:
-                self._scope[f"v{number}"] = Thunk(partial(self._define, name, body, name in shared))
+                self._scope[f"v{number}"] = Thunk(partial(self._define, own, body, own in shared))
 
     def __getitem__(self, name: str) -> Value:
         return force(self._scope[f"v{self._numbers[name]}"])
@@ -153,7 +153,11 @@ class Program:
         if body is None:
             raise Stop(f"the Cryptol uses {name}, which has no model")
         value = eval(self._strict(body), self._scope)
-        return curried(_remembering(value), _arity(body, "ETAbs", "EAbs")) if shared else value
+        return (
+            curried(_remembering(value, self._name), _arity(body, "ETAbs", "EAbs"))
+            if shared
+            else value
+        )
 
     def _lazy(self, node: Node) -> str:
         if node[0] == "EVar":
@@ -240,18 +244,21 @@ def _arity(node: Node, *kinds: str) -> int:
     return 1 + _arity(node[2], *kinds) if node and node[0] in kinds else 0
 
 
-def _remembering(function: Value) -> Callable[..., Value]:
+def _remembering(function: Value, name: Callable[[Value], object]) -> Callable[..., Value]:
+    """An array is known by its `name`, and any other sequence or function by its identity."""
     known: dict[object, tuple[Value, Value]] = {}
 
     def key(value: Value) -> object:
-        if isinstance(value, np.ndarray) and value.size <= _SMALL:
-            return value.shape, value.tobytes()
+        if isinstance(value := force(value), np.ndarray):
+            return value.shape, name(value)
+        if isinstance(value, tuple):
+            return "tuple", *map(key, value)
         return ("number", value) if isinstance(value, int) else id(value)
 
     def call(*arguments: Value) -> Value:
         # The arguments are kept, so that no other value can take their identity.
-        if (name := tuple(map(key, arguments))) not in known:
-            known[name] = apply(function, *arguments), arguments
-        return known[name][0]
+        if (own := tuple(map(key, arguments))) not in known:
+            known[own] = apply(function, *arguments), arguments
+        return known[own][0]
 
     return call

@@ -62,8 +62,9 @@ def _operations(s: Scheme) -> str:
     solvers = ", ".join(f"unknown_solve {depth}" for depth in ("d1", "d2")[: len(s.oil)])
     keygen, sign = ("".join(f"[{n}][8] -> " for n in draws(s, each)) for each in ("keygen", "sign"))
     signer = f"{{k}} (fin k) => [8] -> [8] -> {sk} -> [k][8] -> "
+    seeds = " ".join(f"seed{k}" for k, _ in enumerate(draws(s, "keygen")))
     goals = {
-        "keygen": (f"{keygen}({pk}, {sk})", f"= {own}_KeyGen"),
+        "keygen": (f"{keygen}({pk}, {sk})", f"{seeds} = {own}_KeyGen {seeds}"),
         "sign": (f"{signer}{sign}({signature}, Bit)", f"d1 d2 = {own}_Sign ({solvers})"),
         "pool": (
             f"{signer}[64] -> [32][8] -> ({signature}, Bit)",
@@ -79,7 +80,7 @@ def _operations(s: Scheme) -> str:
         ),
     }
     if len(s.oil) == 1 and not s.seeded_secret_key:
-        goals["refused"] = (f"{sk} -> Bit", f"= refused {name(s, 'keygen')}")
+        goals["refused"] = (f"{sk} -> Bit", f"sk = refused {name(s, 'keygen')} sk")
     return "".join(
         f"{name(s, goal)} : {kind}\n{name(s, goal)} {body}\n"
         for goal, (kind, body) in goals.items()

@@ -154,8 +154,8 @@ def keygen(scheme: Scheme) -> Iterator[Case]:
 
 def secret_key(caller: Caller) -> Region:
     """Any key. Its seed has the name of key generation's, so that the two share their values."""
-    fresh, length = caller.symbols.fresh, caller.scheme.secret_key_bytes
-    cells = np.concatenate([fresh("seed", _SEED_BYTES), fresh("sk", length - _SEED_BYTES)])
+    rest = caller.scheme.secret_key_bytes - _SEED_BYTES
+    cells = caller.symbols.input(("seed", _SEED_BYTES), ("sk", rest))
     return caller.process.region("`secret_key`", cells)
 
 

@@ -29,10 +29,13 @@ from oilproof.proofs.whole.primitives import Flag, Primitives, Stream, Sum
 from oilproof.proofs.whole.symbols import BLOCK, Symbols
 
 # Their values are large, and serve many paths.
-_SHARED = (
-    *("decode_esk", "decode_sk", "ExpandSK", "CZ_KeyGen", "layers", "blocks", "S_of", "T_of"),
-    *("Substitute", "contract", "evaluate", "shear", "indices", "band_rows", "PRNG", "PublicMap"),
-)
+_SHARED = """
+    from_col from_tri from_rect to_tri to_rect decode_esk decode_sk decode_free decode_rest DrawFree
+    ExpandSK ExpandO ExpandP Derive_S Derive_P3 Compose kernels_Compose kernels_Seeded CZ_KeyGen
+    LineBased layers blocks S_of T_of shear Substitute contract evaluate PublicMap PRNG Inverses
+    indices band_rows encode_free
+""".split()
+_SHARED_GOALS = ("keygen", "verify", "blank", "refused")
 
 
 class Unfinished(Exception):
@@ -73,10 +76,10 @@ class Specification:
         sizes = specification(first)[1] | {"digest": DIGEST_BYTES[first.hash]}
         shared = (
             *_SHARED,
-            *(goals.name(each, goal) for each in sets for goal in ("verify", "blank")),
+            *(goals.name(each, goal) for each in sets for goal in _SHARED_GOALS),
         )
         core = goals.read(sets, contracts, root)
-        self._program = Program(core, sizes, natives, self.holds, shared)
+        self._program = Program(core, sizes, natives, self.holds, shared, self.symbols.name)
         self._program.wrap("PublicMap", lambda own: curried(partial(self._public_map, own), 2))
         if len(first.oil) == 2:
             self._program.wrap("Compose", lambda _: self._program["kernels_Compose"])

@@ -19,6 +19,9 @@ BLOCK = 16
 # Whether longer strings are equal is one unknown flag, and not the AND of one for each byte.
 _COMPARED_BYTEWISE = 256
 
+# The name of an array is remembered from this length on, if nothing can change the array.
+_LONG = 4096
+
 
 def _by_family(families: Cells, first: Callable[[int], int]) -> Cells:
     """`first` of each number, which is asked once for each run of equal ones."""
@@ -34,6 +37,8 @@ class Symbols:
         self.bits, self.per_byte = bits, 8 // bits
         self.store, self.polynomials = terms.Store(), polynomials.Store()
         self._names: dict[bytes, int] = {}
+        self._frozen: dict[object, tuple[int, Cells]] = {}
+        self._inputs: dict[object, Cells] = {}
         self._converted: dict[int, Cells] = {}
         # For a family of bytes, the element at its lane 0; or for one byte, its elements.
         self._origins: dict[int, int] = {0: 0}
@@ -43,6 +48,14 @@ class Symbols:
 
     def name(self, cells: Cells) -> int:
         """A number that equal strings of cells share, and no others."""
+        if cells.size < _LONG or cells.flags.writeable:
+            return self._name(cells)
+        # The view is kept, so that no other array can take its place in memory.
+        if (place := (cells.ctypes.data, cells.shape, cells.strides)) not in self._frozen:
+            self._frozen[place] = self._name(cells), cells
+        return self._frozen[place][0]
+
+    def _name(self, cells: Cells) -> int:
         flat = cells.ravel()
         starts = np.flatnonzero(flat[1:] - flat[:-1] != (flat[:-1] > 255)) + 1
         firsts = np.concatenate([flat[:1], flat[starts]])
@@ -59,9 +72,18 @@ class Symbols:
         """The same, as bytes."""
         return self.bytes_from(int(self.unknown(name, 1)[0]), length)
 
+    def input(self, *pieces: tuple[str, int]) -> Cells:
+        """Fresh bytes of these names and lengths in turn, which cannot be changed."""
+        if pieces not in self._inputs:
+            self._inputs[pieces] = np.concatenate([self.fresh(*piece) for piece in pieces])
+            self._inputs[pieces].flags.writeable = False
+        return self._inputs[pieces]
+
     def bytes_from(self, first: int, length: int) -> Cells:
         """The bytes of the successive elements from this one on."""
-        return self.to_bytes(first + np.arange(self.per_byte))[0] + np.arange(length)
+        lane, each = first & LANE, self.per_byte
+        start = self._family(first - lane + lane % each) + lane // each
+        return np.arange(start, start + length)
 
     def constant(self, value: int, width: int) -> Cells:
         """The elements of a word of so many bits."""
@@ -95,7 +117,7 @@ class Symbols:
         return cell
 
     def to_elements(self, cells: Cells, rows: bool = False) -> Cells:
-        """With `rows`, each byte is a row, and equal bytes give one object. Do not change it."""
+        """With `rows`, each byte is a row, and equal bytes give one object."""
         if (name := self.name(cells)) not in self._converted:
             flat, each = cells.ravel(), self.per_byte
             firsts = _by_family(flat >> LANE_BITS, lambda family: self._origins.get(family, -1))
@@ -104,6 +126,7 @@ class Symbols:
             table[flat < 256] = flat[flat < 256, None] >> shifts & (1 << self.bits) - 1
             for place in np.flatnonzero(firsts < 0).tolist():
                 table[place] = self._computed(int(flat[place]))
+            table.flags.writeable = False
             self._converted[name] = table
         return self._converted[name] if rows else self._converted[name].ravel()
 

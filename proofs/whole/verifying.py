@@ -33,7 +33,7 @@ _GAP = 64
 
 def _public_key(caller: Caller) -> Region:
     caller.system.keeps_secrets = False
-    cells = caller.symbols.fresh("pk", caller.scheme.public_key_bytes)
+    cells = caller.symbols.input(("pk", caller.scheme.public_key_bytes))
     return caller.process.region("`public_key`", cells)
 
 
