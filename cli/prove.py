@@ -13,7 +13,8 @@ from oilproof import files, kinds
 from oilproof.cli import options
 from oilproof.cli.file_plan import FilePlan
 from oilproof.errors import BadInput, OilproofError
-from oilproof.proofs.report import PROVED, STATUSES, Report, Result, counted, tally, title
+from oilproof.proofs import failures
+from oilproof.proofs.report import PROVED, STATUSES, Report, counted, tally
 
 if TYPE_CHECKING:
     from oilproof.proofs.contracts import Contract
@@ -121,14 +122,8 @@ def _show(report: Report) -> None:
         rows.append((*key, len({r.kernel for r in results}), *tally(results).values()))
     options.print_table(("set", "prover", "back end", "kernels", *STATUSES), rows)
     failed = [result for result in report.results if result.status != PROVED]
-    # What is refuted comes first. Contracts that fail for one reason share its line.
-    causes: dict[str, list[Result]] = {}
-    for result in sorted(failed, key=lambda result: STATUSES.index(result.status)):
-        causes.setdefault(result.detail, []).append(result)
-    for cause, results in causes.items():
-        for result in results:
-            print(f"{result.status}: {result.scheme} {title(result)}")
-        print(f"  {files.printable(cause, 2000)}")
+    for line in failures.lines(failed):
+        print(line)
     for name, reason in dict.fromkeys((gap.prover, gap.reason) for gap in report.not_covered):
         own = (gap for gap in report.not_covered if (gap.prover, gap.reason) == (name, reason))
         print(f"not covered by {name}: {counted(own)} ({reason})")

@@ -1,8 +1,8 @@
 """What provers hand to the runner, and the report of a run as JSON and JUnit."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -20,7 +20,10 @@ class Result:
     """One prover's verdict on one contract, or one link, of one set.
 
     `symbols` are the functions whose code the proof ran through. Sets of equal sizes share a proof,
-    and each shows its `seconds`. `detail` says why a contract is not proved.
+    and each shows its `seconds`. `detail` says why a contract is not proved, in one or more lines.
+
+    `contract` is the `Contract.name` of what was tried, if it has one. `cause` is that of the
+    deepest failing function, unless that is this one, and `cause_status` is the verdict on it.
     """
 
     scheme: str
@@ -32,6 +35,14 @@ class Result:
     symbols: tuple[str, ...] = ()
     sizes: dict[str, int] = field(default_factory=dict)
     detail: str = ""
+    cause: str = ""
+    cause_status: str = ""
+    contract: str = ""
+
+    @property
+    def function(self) -> str:
+        """The symbol of its contract, if it has one."""
+        return self.contract.partition("(")[0]
 
 
 @dataclass(frozen=True)
@@ -83,6 +94,29 @@ def tally(results: Iterable[Result]) -> dict[str, int]:
     return {status: counts[status] for status in STATUSES}
 
 
+def attributed(results: Sequence[Result]) -> list[Result]:
+    """Gives a cause to each failure whose proof ran through a function that fails by itself.
+
+    No lemma stands between such kernels. A counterexample is not put down to a callee without one.
+    """
+    own: dict[tuple[str, str], list[Result]] = defaultdict(list)
+    for r in sorted(results, key=lambda r: len(r.symbols)):
+        if r.status != PROVED and r.contract and not r.cause:
+            own[r.scheme, r.prover].append(r)
+
+    def with_cause(result: Result) -> Result:
+        if result.status == PROVED or result.cause:
+            return result
+        for callee in own[result.scheme, result.prover]:
+            called = callee.function != result.function and callee.function in result.symbols
+            deeper = len(callee.symbols) < len(result.symbols)
+            if called and deeper and callee.status in (REFUTED, result.status):
+                return replace(result, cause=callee.contract, cause_status=callee.status)
+        return result
+
+    return list(map(with_cause, results))
+
+
 @dataclass(frozen=True)
 class Report:
     """A whole run. `provers` gives the version of each prover that ran.
@@ -100,6 +134,9 @@ class Report:
     names: Sequence[str] = ()
     left_out: dict[str, int] = field(default_factory=dict)
     skipped: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        self.results[:] = attributed(self.results)
 
     @property
     def shortfall(self) -> str:
@@ -152,8 +189,9 @@ class Report:
             for result in results:
                 case = _case(suite, result, result.seconds)
                 if result.status != PROVED:
-                    message = files.printable(result.detail, 2000)
-                    ElementTree.SubElement(case, "failure", type=result.status, message=message)
+                    said = [files.printable(line, 2000) for line in result.detail.split("\n")]
+                    failure = {"type": result.status, "message": said[0]}
+                    ElementTree.SubElement(case, "failure", failure).text = "\n".join(said)
             for gap in gaps:
                 ElementTree.SubElement(_case(suite, gap, 0), "skipped", message=gap.reason)
         if self.shortfall:

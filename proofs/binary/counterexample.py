@@ -16,16 +16,15 @@ from typing import Protocol
 import numpy as np
 
 from oilproof.cryptol import Session
-from oilproof.proofs.binary import frames, tables
+from oilproof.proofs.binary import frames, matrices, tables
 from oilproof.proofs.binary.image import Image
 from oilproof.proofs.binary.values import Cells
-from oilproof.proofs.contracts import Contract
+from oilproof.proofs.contracts import Contract, Part
 from oilproof.proofs.model.quick import quick_session
 
 # Cryptol reads about this many bytes of input for one search, in at most so many trials.
 _BUDGET_BYTES = 400_000
 _TRIALS = 24
-_SHOWN_BYTES = 128
 _SECONDS = 120
 
 
@@ -120,7 +119,7 @@ def _evaluator(field: str, folder: Path) -> Session:
 
 
 def search(image: Image, specification: Specification, contract: Contract) -> tuple[bool, str]:
-    """Whether a counterexample was replayed, and a sentence on what happened."""
+    """Whether a counterexample was replayed, and a line on what happened, before its matrices."""
     size = sum(buffer.input_bytes for buffer in contract.inputs)
     if size > _BUDGET_BYTES:
         return False, "the inputs are too large to search for a counterexample"
@@ -140,11 +139,32 @@ def search(image: Image, specification: Specification, contract: Contract) -> tu
             got, due = flag, value[-1]
             if place.buffer != frames.FLAG:
                 got, due = (cells[place.buffer][place.offset] for cells in (found, wanted))
-            shown = ", ".join(f"{name} = {_brief(data)}" for name, data in inputs.items())
             outcome = f"{place.name} is {got:#04x} in the library and {due:#04x} in Cryptol"
-            return True, f"counterexample: {outcome}, for {shown}"
+            shown = [*_inputs(contract, arguments), *_outputs(contract, place, found, wanted)]
+            return True, "\n".join([f"counterexample: {outcome}", *shown])
     return False, f"none of {len(tried)} trials is a counterexample"
 
 
-def _brief(data: bytes) -> str:
-    return data.hex() if len(data) <= _SHOWN_BYTES else f"{data[:16].hex()}... ({len(data)} bytes)"
+def _label(buffer: str, part: Part) -> str:
+    return f"`{buffer}`" if part.name == buffer else f"{part.name} in `{buffer}`"
+
+
+def _inputs(contract: Contract, arguments: list[Cells]) -> Iterator[str]:
+    for buffer, cells in zip(contract.buffers, arguments, strict=True):
+        for part in buffer.inputs:
+            if (rows := frames.rows_of(part, cells)).size:
+                yield from matrices.block(f"given {_label(buffer.name, part)}", rows)
+
+
+def _outputs(
+    contract: Contract, place: frames.Difference, found: list[Cells], wanted: list[Cells]
+) -> Iterator[str]:
+    """The part that holds the wrong byte, or its whole buffer if the byte was to be left alone."""
+    if place.buffer == frames.FLAG:
+        return
+    buffer = contract.buffers[place.buffer]
+    parts = (*buffer.results, Part(buffer.name, (), buffer.length, 0, buffer.length))
+    part = next(p for p in parts if frames.within([p], buffer.length)[place.offset])
+    got, due = (frames.rows_of(part, cells[place.buffer]) for cells in (found, wanted))
+    yield from matrices.block(f"got {_label(buffer.name, part)}", got, due)
+    yield from matrices.block(f"due {_label(buffer.name, part)}", due, got)

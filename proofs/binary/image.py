@@ -13,6 +13,7 @@ from iced_x86 import Decoder, DecoderOptions, Instruction
 
 from oilproof import files
 from oilproof.errors import BadInput
+from oilproof.proofs.binary.lines import Lines
 from oilproof.proofs.binary.mapping import SIZE_LIMIT, Mapping, Unclear
 from oilproof.proofs.binary.values import UNDEFINED, Stop
 
@@ -43,6 +44,7 @@ class Image:
         self.holes = [range(a.stop, b.start) for a, b in mapped if a.stop < b.start]
         exported = {s.address: (s.size, n) for n, s in mapping.exports.items() if s.is_function}
         self._functions = sorted((_local_functions(data) | exported).items())
+        self._lines = Lines(data)
 
     def address(self, symbol: str) -> int:
         if symbol not in self.symbols:
@@ -66,9 +68,11 @@ class Image:
         return ("" if name == "_init" or 0 < size <= address - start else name), start
 
     def describe(self, address: int) -> str:
-        """Such as "`vpxor ymm0,ymm1,ymm2` at oilproof_avx2_add+0x1c"."""
+        """Such as "`vpxor ymm0,ymm1,ymm2` at oilproof_avx2_add+0x1c (impl/avx2/runs.c:52)"."""
         name, start = self.function(address)
         place = f"{name}+{address - start:#x}" if name else f"{address:#x}"
+        line = self._lines.of(address)
+        place = files.printable(f"{place} ({line})" if line else place, 400)
         with suppress(Stop):
             return f"`{self.decode(address)}` at {place}"
         return place

@@ -42,12 +42,20 @@ class Verdict:
     """`symbols` are the functions whose code the proof and its lemmas ran through.
 
     `stack` is the most bytes that a proved function and its callees touch below their caller.
+    `cause` is the name and the verdict of the deepest lemma that has failed.
     """
 
     status: str
     symbols: frozenset[str] = frozenset()
     detail: str = ""
     stack: int = 0
+    cause: "tuple[str, Verdict] | None" = None
+
+
+def blame(symbols: frozenset[str], callee: Contract, lemma: Verdict) -> Verdict:
+    """The verdict on the caller of a lemma that has failed."""
+    name, deepest = cause = lemma.cause or (callee.name, lemma)
+    return Verdict(UNKNOWN, symbols, f"it calls {name}: {deepest.detail}", cause=cause)
 
 
 class Prover:
@@ -104,18 +112,16 @@ class Prover:
             lemma = self._lemma(callee)
             symbols |= lemma.symbols
             if lemma.status != PROVED:
-                return Verdict(UNKNOWN, symbols, f"it calls {callee.name}: {lemma.detail}")
+                return blame(symbols, callee, lemma)
             stack = max(stack, depth.calls[id(callee)] + lemma.stack)
         if not wrong and 0 < contract.stack < stack:
             bound = f"proofs/contracts/stack.py allows {contract.stack}, and no more is wiped"
             return Verdict(UNKNOWN, symbols, f"it may touch {stack} bytes of stack, but {bound}")
         if not wrong:
             return Verdict(PROVED, symbols, stack=stack)
-        if expected != self._by_cryptol:
-            return Verdict(UNKNOWN, symbols, mismatch)
         # The code is now known to stay within its buffers, so it is safe to run.
         refuted, evidence = counterexample.search(self.image, self.specification, contract)
-        return Verdict(REFUTED if refuted else UNKNOWN, symbols, f"{mismatch}; {evidence}")
+        return Verdict(REFUTED if refuted else UNKNOWN, symbols, f"{mismatch}\n{evidence}")
 
     def _compare(
         self,

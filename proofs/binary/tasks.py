@@ -99,6 +99,9 @@ def _run(library: Path, sha256: str, share: list[Claim]) -> list[Result]:
         except Stop as stop:
             verdict = Verdict(UNKNOWN, detail=str(stop))
         seconds = round(time.perf_counter() - start, 3)
+        cause = cause_status = ""
+        if verdict.cause and verdict.cause[0] != contract.name:
+            cause, cause_status = verdict.cause[0], verdict.cause[1].status
         results += [
             Result(
                 c.scheme,
@@ -110,6 +113,9 @@ def _run(library: Path, sha256: str, share: list[Claim]) -> list[Result]:
                 tuple(sorted(verdict.symbols)),
                 dict(c.sizes),
                 verdict.detail,
+                cause,
+                cause_status,
+                contract.name,
             )
             for c in claim
         ]

@@ -46,8 +46,9 @@ def test_a_library_with_one_changed_instruction_is_not_proved(cli, library, exec
     outcome = cli("prove", "toy-mqsign-lr", "--library", path, "--jobs", 1, *vector)
     assert outcome.status == 1 and "NOT PROVED" in outcome.out
     assert "refuted: toy-mqsign-lr avx2 spread(" in outcome.out
-    assert "unknown: toy-mqsign-lr avx2 complete(" in outcome.out
-    assert "toy-mqsign-lr gfni" not in outcome.out.partition("refuted:")[2]
+    assert outcome.out.count("\n    avx2 complete of toy-mqsign-lr") == 1
+    assert "unknown: toy-mqsign-lr avx2 complete" not in outcome.out
+    assert "gfni" not in outcome.out.partition("refuted:")[2].partition("NOT PROVED")[0]
 
 
 def test_shards_share_out_every_task_once():

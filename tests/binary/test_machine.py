@@ -62,6 +62,7 @@ FAULTY = {
     "restore its caller's registers": f"xor ebx, ebx; {SUM}",
     "no model, in `aesenc xmm1,xmm2` at oilproof_avx2_add+0x0": f"aesenc xmm1, xmm2; {SUM}",
     "no model, in `vpxord": f"vpxord xmm1, xmm2, xmm3; {SUM}",
+    "it calls itself": f"1: jmp 1b; {SUM}",
     "a call of getpid": "push rax; call getpid@PLT; pop rax",
     "memcpy between bytes that overlap": "lea rdi, [rsi + 1]; mov edx, 8; jmp memcpy@PLT",
     "byte 0 of `out` is not shown": f"{SUM}; mov al, [rsp - 8]; xor [rsi], al",
@@ -93,7 +94,7 @@ def test_a_fault_is_named(cause, assemble, prove, no_search):
 
 def test_an_endless_loop_ends_the_proof(assemble, prove, monkeypatch):
     monkeypatch.setattr("oilproof.proofs.binary.machine.STEP_LIMIT", 1000)
-    assert "no return after 1000" in prove(assemble(function("1: jmp 1b")), ADD).detail
+    assert "no return after 1000" in prove(assemble(function("nop; 1: jmp 1b")), ADD).detail
 
 
 def test_wrong_code_is_refuted_with_its_byte_instruction_and_input(assemble, prove):

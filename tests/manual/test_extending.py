@@ -164,3 +164,16 @@ def test_a_kernel_is_its_c_its_cryptol_and_one_entry(copy):
 
     copy.replace("proofs/contracts/Maps.cry", "out ^ scale s row", "out ^ row")
     assert {status for *_, status in copy.prove(prove, status=1)} == {"refuted"}
+
+
+def test_a_changed_kernel_is_proved_or_blamed_as_the_page_shows(copy):
+    given = examples("Changing a kernel")
+    old, new = (line[1:] for line in given["diff"].splitlines())
+    build, prove = given["sh"].split("&&")
+    copy.replace("impl/avx2/pivot.c", old, new)
+    copy.run(build)
+    assert "proved for all inputs" in copy.run(prove)
+    copy.replace("impl/avx2/pivot.c", new, new.replace(" & ~seen", ""))
+    copy.run(build)
+    shown = ".*".join(map(re.escape, given["text"].split("...")))
+    assert re.search(shown, copy.run(prove, status=1), re.DOTALL)
