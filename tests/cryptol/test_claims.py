@@ -53,10 +53,10 @@ def test_the_list_needs_no_prover(monkeypatch, capsys):
     (row,) = json.loads(capsys.readouterr().out)["kernels"]
     assert row["provers"]["model"] == {"cryptol": "none"}
     assert row["provers"]["binary"]["avx2"] == "covered"
-    assert row["provers"]["binary"]["portable"] == "none"
+    assert row["provers"]["binary"]["portable"] == "covered"
     assert "derive.derive_layers_correct" in row["coq"]
     assert main(arguments) == 0
-    assert capsys.readouterr().out.splitlines()[1].split()[1:4] == ["derive_layers", "-", "avx2,"]
+    assert capsys.readouterr().out.splitlines()[1].split()[2:4] == ["-", "portable,"]
 
 
 def test_the_times_add_up_each_real_set():

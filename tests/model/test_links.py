@@ -146,15 +146,15 @@ def test_the_command_counts_links_apart_from_contracts(capsys):
     last = capsys.readouterr().out.splitlines()[-1]
     assert re.fullmatch(
         r"proved for all inputs: \d+ contracts and 1 link; "
-        r"left out: \d+ not covered, \d+ of other kernels or back ends",
+        r"left out: \d+ of other kernels or back ends",
         last,
     )
 
 
 def test_a_link_does_not_pass_for_a_back_end(capsys):
     both = ["--prover", "model", "--prover", "binary"]
-    assert main(["prove", "toy-uov", *both, "--backend", "portable"]) == 2
-    assert "nothing of toy-uov was proved" in capsys.readouterr().err
+    assert main(["prove", "toy-uov", *both, "--backend", "portable", "--kernel", "public_map"]) == 0
+    assert "proved for all inputs: 1 contract; " in capsys.readouterr().out
 
 
 def test_a_link_that_is_not_tried_is_reported():
