@@ -9,7 +9,7 @@
 From Coq Require Import NArith String ExtrOcamlBasic ExtrOcamlNativeString.
 From Oilproof Require Import prelude table schur eliminate fields quadratic derive.
 From Oilproof Require Import solver system.
-From Oilproof Require uov rainbow compute formulas.
+From Oilproof Require uov rainbow seeded compute formulas.
 
 Inductive word := Element of nat | Flag of bool.
 
@@ -121,6 +121,7 @@ Definition two_layers : seq (string * seq word) :=
   let equation k := rainbow.equation Q (rshift o k) in
   let each f := flatten (map f [:: Solver 0 0; Solver 0 1; Solver 1 0]) in
   let system := rainbow.substitute Q u in
+  let P := stored (seeded.seeded_public K Q) in
   let show_second S := show_system (rainbow.c2 S, row_mx (rainbow.M S) (rainbow.L2 S)) in
   let show_tries (r : bool * (bool * 'cV_(v + o + o2))) :=
     rcons (show_try (r.1, r.2.2)) (Flag r.2.1) in
@@ -131,6 +132,8 @@ Definition two_layers : seq (string * seq word) :=
          join_layers (derive_layers T1 (rainbow.T4 K) (rainbow.T3 K)
                                     (Form3 front q3 q6 (read_upper "G9" k)))));
       ("public_key_layers", show_forms (rainbow.public_key K Q));
+      ("seeded", show_forms P ++ show_forms (rainbow.central_map (seeded.seeded_secret K Q)));
+      ("free", show_forms (rainbow.central_map (seeded.free P)));
       ("substitute_layers", show_system system.1 ++ show_second system.2);
       ("second", show_system (rainbow.second Q system.2 (usubmx t)));
       ("final_map_layers", show_mx (rainbow.final_map K u (usubmx t) (dsubmx t)));

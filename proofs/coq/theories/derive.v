@@ -57,7 +57,7 @@ Proof.
 move=> t1 t2; apply: form_inj => [||z]; last 2 first.
 - exact: upper_triangular.
 - by rewrite derive_correct form_upper form_mulr form_mull.
-by apply: join_triangular => // i j ji; rewrite mxE t2 ?upper_triangular ?addr0.
+by apply: join_triangular => //; apply: triangularD t2 (upper_triangular _).
 Qed.
 
 End Two.
@@ -101,6 +101,26 @@ move: (usubmx _) (dsubmx _) => x y.
 rewrite mul_block_col !mul0mx addr0 add0r mul1mx !form_join /= derive_correct.
 congr (_ + _ + _); rewrite -[x]vsubmxK mul_shear !form_col formD form_mull formDl.
 by rewrite addrA addrAC.
+Qed.
+
+Definition triangular_layers Q :=
+  [/\ triangular (square (front Q)), triangular (corner (front Q)) & triangular (block9 Q)].
+
+Lemma join_layers_triangular Q : triangular_layers Q -> triangular (join_layers Q).
+Proof. by case=> t1 t5 t9; do 2!apply: join_triangular => //. Qed.
+
+Lemma derive_layers_triangular T1 X T3 Q :
+  triangular_layers Q -> triangular_layers (derive_layers T1 X T3 Q).
+Proof. by case=> t1 t5 t9; split => //; apply: triangularD (upper_triangular _). Qed.
+
+Theorem derive_layers_coefficients T1 X T3 Q : triangular_layers Q ->
+  join_layers (derive_layers T1 X T3 Q) =
+  upper ((shear_layers T1 X T3)^T *m join_layers Q *m shear_layers T1 X T3).
+Proof.
+move=> tQ; apply: form_inj => [||z].
+- exact/join_layers_triangular/derive_layers_triangular.
+- exact: upper_triangular.
+by rewrite derive_layers_correct form_upper form_mulr form_mull.
 Qed.
 
 End Derive.

@@ -1,7 +1,7 @@
 (* The examples for two layers: a key with one variable of each kind, its     *)
 (* signatures, and the attacks on them.                                       *)
 From Oilproof Require Import prelude table schur solver system quadratic.
-From Oilproof Require Import derive rainbow recovery oil_layers compute.
+From Oilproof Require Import derive rainbow seeded recovery oil_layers compute.
 
 Definition Q : central gf31 1 1 1 :=
   Central (uov.Central (sample_forms 1) (sample_forms 2)) (sample_forms 3)
@@ -31,6 +31,27 @@ Example rainbow_final_map_shear := final_map_shear K u (T1 K) (T3 K).
 Example rainbow_complete_verifies := complete_verifies fits fits signed1 signed2.
 Example rainbow_offline_flag := offline_flag K Q u target fits.
 Example rainbow_online_complete := online_complete K target fits prepared.
+
+(* With two variables of each kind, so that not every matrix is triangular. *)
+Definition triangles seed : forms gf31 2 2 2 := fun k => upper (sample_forms seed k).
+Definition B : central gf31 2 2 2 :=
+  Central (uov.Central (triangles 1) (sample_forms 2)) (triangles 3)
+          (sample_forms 4) (sample_forms 5) (triangles 6) (sample_forms 7).
+Definition K2 : maps gf31 2 2 2 :=
+  Maps (sample_mx 8) (sample_mx 9) (sample_mx 10) (sample_mx 11).
+Fact B_triangular :
+  [/\ forall k, triangular (uov.F1 (layer1 B) k), forall k, triangular (F1 B k)
+    & forall k, triangular (F5 B k)].
+Proof. by split=> k; apply: upper_triangular. Qed.
+Fact layer_triangular : triangular_layers (second_layer B ord0 0).
+Proof. by split; [apply: upper_triangular.. | apply: triangular0]. Qed.
+
+Example derive_derive_layers_coefficients :=
+  derive_layers_coefficients (T1 K2) (T4 K2) (T3 K2) layer_triangular.
+Example seeded_seeded_composes := seeded_composes K2 B (sample_mx 14).
+Example seeded_seeded_keeps_blocks := seeded_keeps_blocks K2 B ord0.
+Example seeded_seeded_public_coefficients := seeded_public_coefficients K2 B_triangular ord0.
+Example seeded_seeded_secret_coefficients := seeded_secret_coefficients K2 B_triangular ord0.
 
 Example oil_layers_complete_vinegar_layers :=
   complete_vinegar_layers s K Q u (substitute Q u) target.

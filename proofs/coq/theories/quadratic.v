@@ -73,6 +73,15 @@ Proof. by rewrite formD form_tr -formD subrK. Qed.
 Lemma upper_triangular n (Q : 'M_n) : triangular (upper Q).
 Proof. by move=> i j ji; rewrite !mxE ji ltnNge (ltnW ji) subrr addr0. Qed.
 
+Lemma triangular0 n : triangular (0 : 'M_n).
+Proof. by move=> i j _; rewrite mxE. Qed.
+
+Lemma triangularD n (Q R : 'M_n) : triangular Q -> triangular R -> triangular (Q + R).
+Proof. by move=> tQ tR i j ji; rewrite mxE tQ ?tR ?addr0. Qed.
+
+Lemma triangularZ n s (Q : 'M_n) : triangular Q -> triangular (s *: Q).
+Proof. by move=> tQ i j ji; rewrite mxE tQ ?mulr0. Qed.
+
 (* A key has one set of bytes for each function, over every field. *)
 Theorem form_inj n (Q R : 'M_n) : triangular Q -> triangular R ->
   (forall x, form Q x x = form R x x) -> Q = R.
@@ -96,6 +105,18 @@ Definition mix m p n (S : 'M[F]_(p, m)) (Q : forms F m n n) : forms F p n n :=
   fun k => \sum_l S k l *: Q l.
 Definition stack T m1 m2 (Q1 : 'I_m1 -> T) (Q2 : 'I_m2 -> T) k :=
   match split k with inl k1 => Q1 k1 | inr k2 => Q2 k2 end.
+
+Lemma stack_left T m1 m2 (Q1 : 'I_m1 -> T) (Q2 : 'I_m2 -> T) k :
+  stack Q1 Q2 (lshift m2 k) = Q1 k.
+Proof. by rewrite /stack (unsplitK (inl k)). Qed.
+
+Lemma stack_right T m1 m2 (Q1 : 'I_m1 -> T) (Q2 : 'I_m2 -> T) k :
+  stack Q1 Q2 (rshift m1 k) = Q2 k.
+Proof. by rewrite /stack (unsplitK (inr k)). Qed.
+
+Lemma mix_triangular m p n (S : 'M_(p, m)) (Q : forms F m n n) k :
+  (forall l, triangular (Q l)) -> triangular (mix S Q k).
+Proof. by move=> tQ i j ji; rewrite summxE big1 // => l _; rewrite mxE tQ ?mulr0. Qed.
 
 Lemma contractE m a b (Q : forms F m a b) x y k :
   (contract Q x *m y) k 0 = form (Q k) x y.
