@@ -4,6 +4,8 @@ A word is its elements, the top one first. Sums and products are worked out, and
 joined. Any other operation is an unknown function of its operands, which is right whatever it is.
 """
 
+from functools import reduce
+
 import numpy as np
 
 from oilproof.proofs.binary.graph import Graph, Node
@@ -15,6 +17,10 @@ _TRUE, _FALSE = np.array([1]), np.array([0])
 
 # The first byte under a marker of links/Products.cry.
 _COLUMN, _PRODUCT = 1, 2
+_NO_MARKER = "the Cryptol negates a word, or scales by a constant"
+
+# The largest cell that is a constant.
+_MOST = 255
 
 
 def require(graph: Graph, bits: int) -> None:
@@ -41,8 +47,8 @@ class _Evaluation:
     def __init__(self, graph: Graph, bits: int) -> None:
         self._nodes, self._bits, self._store = graph.nodes, bits, Store()
         self._matrices: dict[object, Matrix] = {}
-        # For each name of a list of columns: the name of all but its last column, and that column.
-        self._lists: dict[int, tuple[int, Cells]] = {}
+        # For each name of a list of columns: that of all but the last, its place, and the column.
+        self._lists: dict[int, tuple[int, int, Cells]] = {}
 
     def _length(self, node: Node) -> int:
         return max(1, -(-node.width // self._bits))
@@ -71,6 +77,8 @@ class _Evaluation:
                 return self._sum(node, words)
             case "bvneg":
                 return self._marker(words[0])
+            case "ite" if words[0][0] < 2:
+                return words[2 - words[0][0]]
             case "=" if _twins(words):
                 return _TRUE
             case "xor" | "distinct" if _twins(words):
@@ -93,22 +101,30 @@ class _Evaluation:
         return self._store.add(parts)
 
     def _marker(self, word: Cells) -> Cells:
-        """A byte for its kind, a byte that names a list of columns, and then its operand."""
+        """A byte for its kind, a byte that names a list of columns, and then its operands."""
         byte = 8 // self._bits
-        kind, name, operand = word[:byte].tolist(), int(word[byte]), word[2 * byte :]
-        if kind == [0] * (byte - 1) + [_COLUMN]:
+        kind, name, operand = self._number(word[:byte]), int(word[byte]), word[2 * byte :]
+        if kind == _COLUMN:
             (longer,) = self._store.atoms((name, operand.tobytes()), 1).tolist()
-            self._lists[longer] = name, operand
+            self._lists[longer] = name, self._number(operand[: 2 * byte]), operand[2 * byte :]
             return np.full(len(word), longer)
-        if kind != [0] * (byte - 1) + [_PRODUCT] or name not in self._lists:
-            raise Stop("the Cryptol negates a word, or scales by a constant")
+        if kind != _PRODUCT or name not in self._lists:
+            raise Stop(_NO_MARKER)
         if name not in self._matrices:
-            columns, earlier = [], name
+            places, columns, earlier = [], [], name
             while earlier in self._lists:
-                earlier, column = self._lists[earlier]
+                earlier, place, column = self._lists[earlier]
+                places.append(place)
                 columns.append(column)
-            self._matrices[name] = self._store.matrix(np.array(columns[::-1]))
+            if sorted(places) != list(range(len(places))):
+                raise Stop("`low_first` does more than put elements in order")
+            self._matrices[name] = self._store.matrix(np.array(columns)[np.argsort(places)])
         matrix = self._matrices[name]
         count, width = matrix.shape
-        result = matrix.combine(operand[::-1][width:][::-1].reshape(count, byte)[:, -1])
-        return np.concatenate([word[: len(word) - width], result])
+        return np.concatenate([word[: len(word) - width], matrix.combine(operand[:count])])
+
+    def _number(self, word: Cells) -> int:
+        digits = word.tolist()
+        if max(digits, default=_MOST + 1) > _MOST:
+            raise Stop(_NO_MARKER)
+        return reduce(lambda high, low: high << self._bits | low, digits)

@@ -19,7 +19,7 @@ _FILES = {
     "Rainbow::Specification": ("RainbowKeys", "Rainbow"),
 }
 
-# The variables of Rainbow I. Its key generation is a term of 100 MB, which grows with their cube.
+# The variables of Rainbow I. The polynomials of its key generation grow with their cube.
 _MOST_LAYERED = 100
 
 

@@ -61,7 +61,8 @@ def test_each_kernel_that_a_set_calls_is_in_a_link(scheme):
 
 
 UOV, RAINBOW = "UOV/Specification.cry", "Rainbow/Specification.cry"
-MQSIGN = "MQSign/Specification.cry"
+MQSIGN, TWINS = "MQSign/Specification.cry", "model/links/RainbowKeys.cry"
+SEEDED = "rainbow-I-compressed"
 
 # The set, the link that must fail, and the edit: a file, its text, and the new text.
 MUTANTS = [
@@ -70,6 +71,7 @@ MUTANTS = [
     ("toy-uov", "complete", UOV, "Solve L (t -. y)", "Solve L t"),
     ("toy-uov", "complete", "contracts/Signing.cry", "layer_flags r.1 True", "0xff"),
     ("toy-rainbow", "derive_layers", RAINBOW, "times T1 T3 -. T2", "T2"),
+    (SEEDED, "derive", TWINS, "R9 +. times S' G9", "R9"),
     ("toy-mqsign-lr", "expand_rotations", MQSIGN, "Upper (transpose [", "Upper (reverse ["),
     ("toy-uov", "solve", "model/parts/Solving.cry", "(a ^ times g x2) # x2", "a # x2"),
 ]
@@ -94,7 +96,12 @@ MORE = [
     ("toy-rainbow", "complete", RAINBOW, "y2), t1, t2)", "y2), t1, True)"),
     ("toy-rainbow", "online", "Rainbow/Precomputed.cry", " -. evaluate G5 delta", ""),
     ("toy-rainbow", "derive_layers", RAINBOW, "(mix`{n, m} (S_of maps) F)", "F"),
-    ("rainbow-I-compressed", "derive", RAINBOW, "(Compose (Inverses maps) B)", "(Compose maps B)"),
+    ("toy-rainbow", "derive_layers", TWINS, "(mixed S' given) (T1", "(mixed zero given) (T1"),
+    (SEEDED, "derive", RAINBOW, "(Compose (Inverses maps) B)", "(Compose maps B)"),
+    (SEEDED, "derive", RAINBOW, "B = (Compose maps F, F)", "B = (Compose maps B, F)"),
+    (SEEDED, "derive", TWINS, "zero) (T1, T2, T3)", "zero) (T1, T4, T3)"),
+    (SEEDED, "derive", TWINS, "M2 zero F1 T1", "B2 zero F1 T1"),
+    (SEEDED, "derive", TWINS, "(G1, G2, G5, G3, G6, G9)", "(G1, G2, Q5, G3, G6, G9)"),
     ("toy-mqsign-lr", "complete", MQSIGN, "(s_V +. T *. s_O)", "s_V"),
     ("mqsign-rr-1", "derive", MQSIGN, " +. tr T *: F2", ""),
 ]
@@ -131,6 +138,15 @@ def test_a_wrong_text_is_not_proved(mutant, tmp_path):
 )
 def test_the_markers_must_stand_for_one_field(edit, tmp_path):
     assert "proved" not in verdicts("toy-uov", changed(tmp_path, *edit), "derive")["derive"]
+
+
+def test_the_twins_stand_alone_and_take_only_free_blocks(monkeypatch):
+    monkeypatch.setattr(linking, "files", lambda _: [TWINS])
+    claims = [rf"\(maps, Q) -> kernels_{name} maps Q == zero" for name in ("Compose", "Seeded")]
+    links = [linking.Link("derive", claim) for claim in claims]
+    with tasks._goals(SMALL["toy-rainbow"], links, model.ROOT, False) as session:
+        for index in range(len(links)):
+            assert "takes only free blocks" in session.ask(f"goal{index} (random 1)")
 
 
 @pytest.mark.parametrize("family", ["uov", "rainbow", "mqsign-lr"])

@@ -76,7 +76,7 @@ import model::links::Products
 mul : [{bits}] -> [{bits}] -> [{bits}]
 mul s b = take (K::mul (zero # s) (b # zero))
 
-agree : ([2][5][24], [3][6 * {bits}]) -> Bit
+agree : ([2][6][24], [3][7 * {bits}]) -> Bit
 agree (rest, vectors) = marked`{{{bits}}} matrices vectors == plain mul matrices vectors
   where matrices = [A # [zero] | A <- rest]
 
