@@ -1,11 +1,11 @@
-"""`oilproof prove`: the kernels against their Cryptol specification, for all inputs."""
+"""`oilproof prove`: the library against their Cryptol specification, for all inputs."""
 
 import os
 import re
 from dataclasses import asdict
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -15,9 +15,6 @@ from oilproof.cli.file_plan import FilePlan
 from oilproof.errors import BadInput, OilproofError
 from oilproof.proofs import failures
 from oilproof.proofs.report import PROVED, STATUSES, Report, counted, tally
-
-if TYPE_CHECKING:
-    from oilproof.proofs.contracts import Contract
 
 # Each process may need a gigabyte at level V.
 _DEFAULT_JOBS = 2
@@ -38,7 +35,9 @@ def command(
     ] = False,
     kernels: Annotated[
         list[str] | None,
-        typer.Option("--kernel", metavar="NAME", help="Only this kernel. May be repeated."),
+        typer.Option(
+            "--kernel", metavar="NAME", help="Only this kernel or operation. May be repeated."
+        ),
     ] = None,
     backends: Annotated[
         list[str] | None,
@@ -57,9 +56,9 @@ def command(
     library: options.Library = None,
     as_json: options.Json = False,
 ) -> None:
-    """Prove the kernels equal to their Cryptol specification, for all inputs.
+    """Prove the exported operations and their kernels equal to their Cryptol, for all inputs.
 
-    Every set is proved when none is named. Exit status 1 means that some contract is refuted or
+    Every set is proved when none is named. Exit status 1 means that some claim is refuted or
     unknown, and 2 that nothing was proved, or nothing of a set that was named.
     """
     from oilproof.proofs import runner
@@ -67,7 +66,7 @@ def command(
     if only_list:
         if junit:
             raise BadInput("--list proves nothing, so it writes no --junit report")
-        return _list(runner.select(names or None, _plain(kernels), _plain(backends))[1], as_json)
+        return _list(names, _plain(kernels), _plain(backends), as_json)
     if not (share := re.fullmatch(r"\s*(\d{1,6})\s*/\s*(\d{1,6})\s*", shard)):
         raise BadInput("--shard takes I/N, such as 2/4")
     plan = FilePlan({"--library": library}, force=force, as_json=as_json)
@@ -99,10 +98,11 @@ def _plain(names: list[str] | None) -> list[str]:
     return [name.strip().lower() for name in names or ()]
 
 
-def _list(contracts: "list[Contract]", as_json: bool) -> None:
-    from oilproof.proofs import claims
+def _list(names: list[str] | None, kernels: list[str], backends: list[str], as_json: bool) -> None:
+    from oilproof.proofs import claims, runner
 
-    rows = claims.rows(contracts)
+    listed, chosen = runner.select(names or None, kernels, backends)
+    rows = claims.rows(chosen, runner.select_operations(listed, kernels, backends)[1])
     if as_json:
         return options.print_json({"kernels": [asdict(row) for row in rows]})
     lines = [
@@ -121,6 +121,12 @@ def _show(report: Report) -> None:
         results = list(group)
         rows.append((*key, len({r.kernel for r in results}), *tally(results).values()))
     options.print_table(("set", "prover", "back end", "kernels", *STATUSES), rows)
+    scopes: dict[str, dict[str, None]] = {}
+    for result in report.results:
+        for line in result.scope if result.status == PROVED else ():
+            scopes.setdefault(line, {})[result.kernel] = None
+    for line, operations in sorted(scopes.items()):
+        print(f"{line} ({', '.join(operations)})")
     failed = [result for result in report.results if result.status != PROVED]
     for line in failures.lines(failed):
         print(line)

@@ -15,7 +15,6 @@ from oilproof import pages, tools
 from oilproof.errors import OilproofError
 from oilproof.parameters import find
 from oilproof.proofs import claims, runner
-from oilproof.proofs.contracts import contracts
 from oilproof.proofs.report import PROVED, Report, counted, title
 
 _TIMED = ("binary", "model")
@@ -52,7 +51,7 @@ def _times(jobs: int) -> str:
 
 
 def _write(table: str, page: Path, jobs: int) -> None:
-    text = _times(jobs) if table == "times" else claims.table(claims.rows(contracts()))
+    text = _times(jobs) if table == "times" else claims.table(claims.every_row())
     pages.rewrite(page, table, text)
 
 

@@ -5,12 +5,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from oilproof import pages
-from oilproof.parameters import find
-from oilproof.proofs import binary
-from oilproof.proofs.contracts import Contract
+from oilproof.backends import BACKENDS
+from oilproof.parameters import find, schemes
+from oilproof.proofs import binary, whole
+from oilproof.proofs.contracts import Contract, contracts
 from oilproof.proofs.coq.catalogue import for_kernel
 from oilproof.proofs.model import linking
-from oilproof.proofs.report import LANGUAGE
+from oilproof.proofs.report import LANGUAGE, OPERATIONS
 from oilproof.proofs.saw import coverage
 
 # From the worst. "stale" was proved of code or Cryptol that has changed since.
@@ -28,7 +29,7 @@ PROVERS = {
 
 @dataclass(frozen=True)
 class Row:
-    """One kernel of one set. For each prover and back end, the worst standing of its instances."""
+    """A kernel or operation of one set. For each prover and back end, its worst standing."""
 
     scheme: str
     kernel: str
@@ -36,7 +37,7 @@ class Row:
     coq: tuple[str, ...]
 
 
-def rows(contracts: Sequence[Contract]) -> list[Row]:
+def rows(listed: Sequence[Contract], operations: Sequence[whole.Operation] = ()) -> list[Row]:
     found: dict[tuple[str, str], Row] = {}
 
     def note(scheme: str, kernel: str, prover: str, backend: str, standing: str) -> None:
@@ -46,15 +47,22 @@ def rows(contracts: Sequence[Contract]) -> list[Row]:
         known = found[scheme, kernel].provers[prover]
         known[backend] = min(standing, known.get(backend, COVERED), key=STANDINGS.index)
 
-    for c in contracts:
+    for c in listed:
         recorded = COVERED if coverage.covers(c) else STALE if coverage.attempts(c) else NONE
         note(c.scheme, c.kernel, "saw", c.backend, recorded)
         note(c.scheme, c.kernel, "binary", c.backend, COVERED if binary.claims(c) else NONE)
-    for scheme, link in linking.listed(contracts):
+    for each in operations:
+        standing = NONE if whole.gap(find(each.scheme)) else COVERED
+        note(each.scheme, each.kernel, "binary", each.backend, standing)
+    for scheme, link in linking.listed(listed):
         standing = NONE if linking.gap(scheme, link) else COVERED
         note(scheme.name, link.kernel, "model", LANGUAGE, standing)
     order = list(dict.fromkeys(scheme for scheme, _ in found))
     return sorted(found.values(), key=lambda row: order.index(row.scheme))
+
+
+def every_row() -> list[Row]:
+    return rows(contracts(), whole.operations(schemes(), BACKENDS))
 
 
 def brief(standings: dict[str, str]) -> str:
@@ -76,10 +84,14 @@ def table(listed: Iterable[Row]) -> str:
     lines = []
     for family, own in families.items():
         theorems = "every size" if any(row.coq for row in own) else "not proved"
-        lines.append([FAMILIES[family], *(_cell(own, prover) for prover in PROVERS), theorems])
+        exported = _cell([row for row in own if row.kernel in OPERATIONS], "binary")
+        kernels = [row for row in own if row.kernel not in OPERATIONS]
+        cells = (_cell(kernels, prover) for prover in PROVERS)
+        lines.append([FAMILIES[family], exported, *cells, theorems])
     return pages.table(
         [
             "Family",
+            "[Scheme = exported functions](docs/operations.md), by `binary`",
             *(f"{link}, by `{name}`" for name, link in PROVERS.items()),
             "[The algebra](docs/coq.md), by Coq",
         ],

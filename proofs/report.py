@@ -14,16 +14,21 @@ PROVED, REFUTED, UNKNOWN = STATUSES = ("proved", "refuted", "unknown")
 # A link is about Cryptol alone. This stands in its result where a contract's names a back end.
 LANGUAGE = "cryptol"
 
+# The exported functions, which a result names in the place of a kernel.
+OPERATIONS = ("keygen", "sign", "verify", "verify_many", "pool_fill", "pool_sign")
+
 
 @dataclass(frozen=True)
 class Result:
-    """One prover's verdict on one contract, or one link, of one set.
+    """One prover's verdict on one contract, one link or one whole operation of one set.
 
     `symbols` are the functions whose code the proof ran through. Sets of equal sizes share a proof,
     and each shows its `seconds`. `detail` says why a contract is not proved, in one or more lines.
 
     `contract` is the `Contract.name` of what was tried, if it has one. `cause` is that of the
     deepest failing function, unless that is this one, and `cause_status` is the verdict on it.
+
+    An operation rests on the contracts that it `calls`, and `scope` has the limits of its proof.
     """
 
     scheme: str
@@ -38,6 +43,8 @@ class Result:
     cause: str = ""
     cause_status: str = ""
     contract: str = ""
+    calls: tuple[str, ...] = ()
+    scope: tuple[str, ...] = ()
 
     @property
     def function(self) -> str:
@@ -82,9 +89,15 @@ def title(entry: Result | Gap) -> str:
     return f"{entry.backend} {entry.kernel}({sizes})"
 
 
+def kind_of(entry: Result | Gap) -> str:
+    if entry.backend == LANGUAGE:
+        return "link"
+    return "operation" if entry.kernel in OPERATIONS else "contract"
+
+
 def counted(entries: Iterable[Result | Gap]) -> str:
     """Such as "78 contracts", or "78 contracts and 12 links"."""
-    kinds = Counter("link" if entry.backend == LANGUAGE else "contract" for entry in entries)
+    kinds = Counter(map(kind_of, entries))
     return " and ".join(f"{n} {kind}{'s' * (n > 1)}" for kind, n in sorted(kinds.items()))
 
 

@@ -8,7 +8,7 @@ import os
 import subprocess
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from importlib import import_module
 from pathlib import Path
@@ -17,10 +17,10 @@ from oilproof import files, native, tools
 from oilproof.backends import BACKENDS
 from oilproof.errors import BadInput, OilproofError
 from oilproof.parameters import Scheme, find, schemes
-from oilproof.proofs import workers
+from oilproof.proofs import whole, workers
 from oilproof.proofs.contracts import KERNELS, Contract, contracts
 from oilproof.proofs.model import linking
-from oilproof.proofs.report import LANGUAGE, Gap, Plan, Report, Result, Task, title
+from oilproof.proofs.report import OPERATIONS, Gap, Plan, Report, Result, Task, kind_of, title
 
 PROVERS = ("binary", "model", "saw")
 LIBRARY_LIMIT = 64 << 20
@@ -30,8 +30,8 @@ LIBRARY_LIMIT = 64 << 20
 class Run:
     """A run that is planned, so every tool has been found, but not yet started.
 
-    `named` says that the sets were asked for by name. They have `listed` contracts and links for
-    its provers, of which so many are `chosen` by kernel and back end.
+    `named` says that the sets were asked for by name. They have `listed` claims for its
+    provers, of which so many are `chosen` by kernel and back end.
     """
 
     library: Path
@@ -65,6 +65,7 @@ class Run:
             step(task.name)
 
         workers.finish(self.tasks, jobs, ended)
+        results[:] = whole.settled(results)
         results.sort(
             key=lambda r: (
                 (self.names.index(r.scheme), r.prover, r.backend, r.kernel)
@@ -86,11 +87,11 @@ class Run:
         )
 
     def _left_out(self, results: list[Result], gaps: list[Gap]) -> dict[str, int]:
-        """How many contracts and links no prover of this run has tried, by reason."""
-        declined = Counter((gap.scheme, title(gap)) for gap in gaps if gap.backend != LANGUAGE)
+        """How many claims no prover of this run has tried, by reason."""
+        declined = Counter((gap.scheme, title(gap)) for gap in gaps if kind_of(gap) == "contract")
         of_code = len(self.plans.keys() - {"model"})
         uncovered = sum(count == of_code for count in declined.values())
-        uncovered += sum(gap.backend == LANGUAGE for gap in gaps)
+        uncovered += sum(kind_of(gap) != "contract" for gap in gaps)
         tried = len({(result.scheme, title(result)) for result in results})
         counts = {
             "not covered": uncovered,
@@ -110,10 +111,12 @@ def prepare(
 ) -> Run:
     """Plans the proofs of these sets, or of every set. Shard (i, n) is the i-th of n, from 1.
 
-    If any `kernels` or `backends` are named, only their contracts are tried.
+    If any `kernels` or `backends` are named, only their contracts are tried. A whole operation is
+    named as a kernel is, and brings in the contracts that it calls.
     """
     _require_known("prover", provers, (*PROVERS, "all"))
     listed, chosen = select(names, kernels, backends)
+    every, wanted = select_operations(listed, kernels, backends)
     if not 1 <= shard[0] <= shard[1]:
         raise BadInput("a shard is I/N with I from 1 to N, such as 2/4")
     provers = [name for name in PROVERS if name in provers or "all" in provers]
@@ -124,14 +127,23 @@ def prepare(
     digest = hashlib.sha256(files.read_bytes(path, LIBRARY_LIMIT)).hexdigest()
     if "binary" in provers:
         _require_current(path)
+        needed = {each for operation in wanted if kernels for each in operation.needs}
+        chosen = list(filter(needed.union(chosen).__contains__, listed))
+    else:
+        every = wanted = []
     plans = {name: import_module(f"oilproof.proofs.{name}").plan(chosen, path) for name in provers}
+    if wanted:
+        own, more = plans["binary"], whole.plan(wanted, path)
+        tasks, gaps = own.tasks + more.tasks, own.not_covered + more.not_covered
+        plans["binary"] = replace(own, tasks=tasks, not_covered=gaps)
 
     def count(some: list[Contract]) -> int:
         links = len(linking.listed(some)) if "model" in provers else 0
         return links + len(some) * (provers != ["model"])
 
     order = list(dict.fromkeys(contract.scheme for contract in listed))
-    return Run(path, digest, order, names is not None, plans, shard, count(listed), count(chosen))
+    counts = count(listed) + len(every), count(chosen) + len(wanted)
+    return Run(path, digest, order, names is not None, plans, shard, *counts)
 
 
 def select(
@@ -139,7 +151,7 @@ def select(
 ) -> tuple[list[Contract], list[Contract]]:
     """The contracts of these sets, or of every set, and those of these kernels and back ends."""
     sets = list(dict.fromkeys(schemes() if names is None else map(find, names)))
-    _require_known("kernel", kernels, list(KERNELS))
+    _require_known("kernel", kernels, [*KERNELS, *OPERATIONS])
     _require_known("back end", backends, list(BACKENDS))
     listed = contracts(sets)
     if bare := {s.name for s in sets} - {contract.scheme for contract in listed}:
@@ -148,6 +160,18 @@ def select(
         c
         for c in listed
         if c.kernel in (kernels or KERNELS) and c.backend in (backends or BACKENDS)
+    ]
+
+
+def select_operations(
+    listed: Sequence[Contract], kernels: Sequence[str], backends: Sequence[str]
+) -> tuple[list[whole.Operation], list[whole.Operation]]:
+    """The same for the whole operations of the sets that have these contracts."""
+    every = whole.operations(map(find, dict.fromkeys(c.scheme for c in listed)), BACKENDS)
+    return every, [
+        each
+        for each in every
+        if each.kernel in (kernels or OPERATIONS) and each.backend in (backends or BACKENDS)
     ]
 
 

@@ -18,6 +18,14 @@
 
 #include <oilproof.h>
 
+/* Marks the definition of a kernel, or of another function with a contract. It stays a real call
+ * with the standard registers, so that a prover can put the contract in its place. */
+#ifdef __clang__
+#define OP_CALLED __attribute__((noinline))
+#else
+#define OP_CALLED __attribute__((noipa))
+#endif
+
 enum { OP_GF16, OP_GF256, OP_GF16_TOWER, OP_GF256_TOWER };
 
 /* `outputs` sums of `count` rows of `width` bytes. */

@@ -21,14 +21,6 @@
 #define OP_JOIN(a, b, c) OP_JOIN_(a, b, c)
 #define OP_KERNEL(name) OP_JOIN(oilproof_, OP_BACKEND, name)
 
-/* Marks a kernel's definition. It stays a real call with the standard registers, so that a prover
- * can put the contract in its place. */
-#ifdef __clang__
-#define OP_CALLED __attribute__((noinline))
-#else
-#define OP_CALLED __attribute__((noipa))
-#endif
-
 /* These mark a part of a kernel that takes sizes and buffers as a kernel does, and has a lemma of
  * its own in SAW. The library inlines a step, and keeps the other a call. For SAW both are calls.
  */

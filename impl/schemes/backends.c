@@ -9,7 +9,7 @@
 
 OP_BACKENDS(DECLARE)
 
-const op_kernels *oilproof_kernels_of(oilproof_backend backend) {
+OP_CALLED const op_kernels *oilproof_kernels_of(oilproof_backend backend) {
     const op_kernels *chosen = NULL;
     OP_BACKENDS(CHOOSE)
     return chosen;

@@ -11,7 +11,7 @@ static void write_counter(uint8_t *block, counter value) {
     memcpy(block + 8, &low, 8);
 }
 
-void oilproof_count(uint8_t *out, uint8_t last[OP_BLOCK_BYTES], size_t count) {
+OP_CALLED void oilproof_count(uint8_t *out, uint8_t last[OP_BLOCK_BYTES], size_t count) {
     uint64_t halves[2];
     memcpy(halves, last, sizeof halves);
     counter value = (counter)be64toh(halves[0]) << 64 | be64toh(halves[1]);

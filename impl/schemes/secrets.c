@@ -16,7 +16,7 @@ void oilproof_wipe(void *bytes, size_t length) {
     __asm__ volatile("" : : "r"(bytes) : "memory");
 }
 
-uint8_t oilproof_publish(uint8_t flag) {
+OP_CALLED uint8_t oilproof_publish(uint8_t flag) {
     VALGRIND_MAKE_MEM_DEFINED(&flag, 1);
     return flag;
 }

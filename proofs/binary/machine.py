@@ -25,7 +25,7 @@ from oilproof.proofs.binary.values import CELL, UNDEFINED, Domain, Stop, pack
 
 RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R8, R9 = range(10)
 ARGUMENTS = (RDI, RSI, RDX, RCX, R8, R9)
-_SAVED = (RBX, RBP, 12, 13, 14, 15)
+SAVED = (RBX, RBP, 12, 13, 14, 15)
 _CLOBBERED = (RAX, RCX, RDX, RSI, RDI, R8, R9, 10, 11)
 _HIGH_BYTES = (Register.AH, Register.CH, Register.DH, Register.BH)
 _CANARY_OFFSET = 0x28
@@ -99,7 +99,7 @@ class Machine:
             if name in self.image.symbols
         }
         top, caller = memory.reset(buffers), memory.base("caller")
-        saved = {register: memory.base(("saved", register)) for register in _SAVED}
+        saved = {register: memory.base(("saved", register)) for register in SAVED}
         self._clobber()
         for register, value in (*saved.items(), *zip(ARGUMENTS, arguments, strict=False)):
             self.registers[register] = value

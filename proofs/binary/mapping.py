@@ -93,7 +93,7 @@ class Mapping:
             raise Unclear("has segments that share a page, or are out of order")
 
     def constants(self) -> list[int]:
-        """The places that are read-only only after loading, and that the loader leaves as they are."""
+        """The places that become read-only after loading, and that the loader does not write."""
         written = {at + k for at in self._relocated for k in range(8)}.union(self._dynamic)
         spans = (range(s.start, s.end) for s in self.segments if s.writable)
         return [at for span in spans for at in span if at in self._relro and at not in written]

@@ -76,11 +76,16 @@ def _cost(share: list[Claim]) -> float:
     return sum(1 + sum(b.length for b in claim[0].buffers) / 100_000 for claim in share) / 10
 
 
-@lru_cache(1)
-def _prover(library: Path, sha256: str, field: str) -> Prover | gf31.Prover:
+def unchanged(library: Path, sha256: str) -> Image:
     image = Image(library)
     if image.sha256 != sha256:
         raise OilproofError(f"{files.printable(library)} changed while it was being proved")
+    return image
+
+
+@lru_cache(1)
+def _prover(library: Path, sha256: str, field: str) -> Prover | gf31.Prover:
+    image = unchanged(library, sha256)
     if field == "gf31":
         return gf31.Prover(image, gf31.specification())
     return Prover(image, specification(field))

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
@@ -22,7 +21,7 @@ from oilproof.proofs.whole.paths import Path, amount
 from oilproof.proofs.whole.primitives import Text
 from oilproof.proofs.whole.process import Process, Status
 from oilproof.proofs.whole.residue import may_be_secret
-from oilproof.proofs.whole.specification import Specification, Unfinished
+from oilproof.proofs.whole.specification import Unfinished
 from oilproof.proofs.whole.symbols import BLOCK
 from oilproof.proofs.whole.system import System
 
@@ -42,10 +41,9 @@ class Subject:
         image: Image,
         scheme: Scheme,
         listed: Sequence[Contract],
-        specification: Specification,
         kernels: Kernels,
     ) -> None:
-        self.scheme, self.specification = scheme, specification
+        self.scheme, self.specification = scheme, (specification := kernels.specification)
         self.process = process = Process(image, specification.symbols, instructions.MODELS)
         self.called: set[Contract] = set()
         self.counted: set[int] = set()
@@ -71,7 +69,7 @@ class Message:
 
 
 class Caller:
-    """`expected` runs the Cryptol of the call that is being made, for the induction on its tries."""
+    """`expected` runs the Cryptol of the current call, for the induction on its tries."""
 
     def __init__(self, subject: Subject, path: Path) -> None:
         self.subject, self.path, self.scheme = subject, path, subject.scheme
@@ -191,12 +189,15 @@ class Caller:
         if soiled := memory.soiled():
             place = f"{soiled.start} to {soiled.stop} bytes below its caller"
             raise Stop(f"{symbol} may leave secrets on the stack, from {place}")
-        zeros = partial(symbols.constant, 0)
-        public = symbols.bytes_from(symbols.keystream(zeros(256), zeros(128)), 1)[0]
+        public = symbols.bytes_from(self._zero_keystream(), 1)[0]
         if (
             memory.statics[may_be_secret(memory.statics)] >> LANE_BITS != public >> LANE_BITS
         ).any():
             raise Stop(f"{symbol} leaves a secret in a static variable")
+
+    def _zero_keystream(self) -> int:
+        """Every DRBG starts from it, so the library keeps it."""
+        return self.symbols.keystream(self.symbols.constant(0, 256), self.symbols.constant(0, 128))
 
     def finished(self) -> object:
         """The value of `expected`, once the code has returned and can make no more tries."""
@@ -234,11 +235,12 @@ class Caller:
             raise Stop(f"byte {wrong.argmax()} of {output.name} is not shown to be {what}")
 
     def blame(self) -> str:
-        """The first hash or keystream of the code that the Cryptol does not have, if there is one."""
+        """The first hash or keystream of the code that the Cryptol does not have, if any."""
+        known = self.specification.outputs | {self._zero_keystream() >> LANE_BITS}
         for family, frames in self.crypto.outputs.items() if self.path.specified else ():
-            if family not in self.specification.outputs:
+            if family not in known:
                 places = ", from ".join(
                     map(self.process.image.describe, filter(None, frames[:0:-1][:3]))
                 )
-                return f"; libcrypto was first handed other bytes than the Cryptol's by {places}"
+                return f"\nlibcrypto was first handed other bytes than the Cryptol's by {places}"
         return ""

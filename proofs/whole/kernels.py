@@ -29,7 +29,7 @@ class Kernels:
     """The values of calls, which sets of the same sizes share."""
 
     def __init__(self, specification: Specification) -> None:
-        self._specification, self._symbols = specification, specification.symbols
+        self.specification, self._symbols = specification, specification.symbols
         self._known: dict[object, _Outcome] = {}
         self._at_pattern: dict[object, Cells] = {}
 
@@ -68,7 +68,7 @@ class Kernels:
         key = (contract.name, tuple(solved), *map(symbols.name, inputs))
         if key not in self._known:
             words = list(map(symbols.to_elements, inputs))
-            results, flag, systems = self._specification.kernel(contract, words, solved)
+            results, flag, systems = self.specification.kernel(contract, words, solved)
             self._known[key] = list(map(symbols.to_bytes, results)), flag, systems
         return self._known[key]
 
@@ -92,7 +92,7 @@ class Kernels:
 
     def _solved(self, process: Process, matrix: int, depth: int) -> bool:
         """Where block inversion succeeds, elimination does too."""
-        path, solvable = process.path, partial(self._specification.solvable, matrix)
+        path, solvable = process.path, partial(self.specification.solvable, matrix)
         if depth and not path.facts.get(solvable(0), True):
             path.facts[solvable(depth)] = False
         solver = "block inversion" if depth else "elimination"
@@ -101,7 +101,7 @@ class Kernels:
         return solved
 
     def _at_points(self, contract: Contract, inputs: list[Cells]) -> Cells:
-        """The result of a kernel of verification, one point at a time, from the pattern signature."""
+        """A kernel of verification, one point at a time, from the pattern signature."""
         symbols, single = self._symbols, at_one_point(contract)
         parts = [part for buffer in single.inputs for part in buffer.inputs]
         own = [k for k, part in enumerate(parts) if part.name in _OF_A_POINT]
@@ -116,7 +116,7 @@ class Kernels:
                 words = [
                     pieces[k] if k in own else symbols.to_elements(r) for k, r in enumerate(inputs)
                 ]
-                self._at_pattern[key] = self._specification.kernel(single, words, ())[0][0]
+                self._at_pattern[key] = self.specification.kernel(single, words, ())[0][0]
             result = self._at_pattern[key]
             results.append(result if item is None else symbols.copy(result, item))
         return symbols.to_bytes(np.concatenate(results))

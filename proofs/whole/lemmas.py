@@ -1,4 +1,4 @@
-"""The three functions of the scheme code that a proof takes by what they do. Each is proved here."""
+"""Proves the three functions of the scheme code that other proofs take by what they do."""
 
 from functools import cache, partial
 from itertools import count
@@ -48,9 +48,8 @@ class Lemmas:
 
     def __init__(self, image: Image) -> None:
         self._process = _Resuming(image, Symbols(8), instructions.MODELS)
-        self.counts, self.retries, self.chooses = map(
-            cache, (self._counts, self._retries, self._chooses)
-        )
+        self.counts, self.chooses = cache(self._counts), cache(self._chooses)
+        self.retries = cache(self._retries)
 
     def _run(self, symbol: str, *arguments: Value) -> Value:
         statics = self._process.memory.statics.copy()
@@ -84,7 +83,7 @@ class Lemmas:
             if process.memory.soiled().stop > COUNT_STACK_BYTES:
                 raise Stop("oilproof_count uses more stack than its callers allow")
 
-        explore(run)
+        explore(run, f"with {blocks} blocks")
         return frozenset(process.ran)
 
     def _retries(self) -> frozenset[str]:
@@ -130,7 +129,7 @@ class Lemmas:
                 raise Stop("oilproof_retry does not return the number of its tries")
 
         for turn in range(MOST_TRIES):
-            explore(partial(run, turn))
+            explore(partial(run, turn), f"at turn {turn} of the loop")
         return frozenset(process.ran)
 
     def _chooses(self, backend: str) -> frozenset[str]:

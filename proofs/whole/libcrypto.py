@@ -3,6 +3,7 @@
 A call that fails leaves its context unusable, and anything in its output.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -74,10 +75,10 @@ class Libcrypto:
         )
         return int(not failed)
 
-    def _algorithm(self, among: object, handle: int) -> str:
-        for algorithm in among:  # type: ignore[attr-defined]
+    def _algorithm(self, among: Collection[str], handle: int) -> str:
+        for algorithm in among:
             if handle == self.handle(algorithm):
-                return str(algorithm)
+                return algorithm
         raise Stop("libcrypto is given an algorithm that was not fetched")
 
     def _require_null(self, *indices: int) -> None:
@@ -102,14 +103,14 @@ class Libcrypto:
         process.memory.view(out, length, True)[:] = cells
         return done
 
-    def _fetch(self, name: str, among: object) -> int:
+    def _fetch(self, name: str, among: Collection[str]) -> int:
         self._require_null(0, 2)
         process, text = self._process, ""
         while letter := process.concrete(
             process.memory.read(process.argument(1) + len(text), 1), "a name"
         ):
             text += chr(letter).lower()
-        if text not in among:  # type: ignore[operator]
+        if text not in among:
             raise Stop(f"libcrypto is asked for {text[:40]!r}, which has no model")
         return 0 if self._fails(name) else self.handle(text)
 
@@ -184,7 +185,7 @@ class Libcrypto:
         return self._write(done, out, first, length) if length else done
 
     def _compare(self, p: Process) -> int:
-        """CRYPTO_memcmp, whose result the caller publishes. Bytes that differ give any number but 0."""
+        """CRYPTO_memcmp. Its result is public, and not 0 for bytes that differ."""
         a, b = (self._read(p.argument(k), p.number(2)) for k in (0, 1))
         if p.publish(self._symbols.equal(a, b), False, "the key is what its seed gives"):
             return 0

@@ -133,8 +133,8 @@ class Path:
         return above
 
 
-def explore(run: Callable[[Path], None]) -> None:
-    """Runs every path. A stop says which turns led to it."""
+def explore(run: Callable[[Path], None], case: str) -> None:
+    """Runs every path. A stop names the case, and the turns that led to it."""
     waiting: list[tuple[int, ...]] = [()]
     for _ in range(_MOST_PATHS):
         path = Path(waiting.pop())
@@ -144,8 +144,8 @@ def explore(run: Callable[[Path], None]) -> None:
             waiting = [()]
             continue
         except Stop as stop:
-            turns = ", then ".join(path.story)
-            raise Stop(f"{stop}; after {turns}" if turns else str(stop)) from None
+            turns = f", where {', then '.join(path.story)}" if path.story else ""
+            raise Stop(f"{stop}\n{case}{turns}") from stop.__cause__
         if not (waiting := waiting + path.others):
             return
     raise Stop(f"more than {_MOST_PATHS} paths")

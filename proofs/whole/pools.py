@@ -1,7 +1,7 @@
 """The cases in which `oilproof_pool_fill` and `oilproof_pool_sign` are proved.
 
 A token is no value of the Cryptol. It is right if the signature that spends it is, so each case of
-either function fills a pool and empties it. The pool is one that `oilproof_pool_new_unchecked` made.
+either function fills a pool and empties it. `oilproof_pool_new_unchecked` has made the pool.
 """
 
 from collections.abc import Iterator
@@ -15,23 +15,17 @@ from oilproof.proofs.binary.memory import Region
 from oilproof.proofs.binary.values import Cells, Stop
 from oilproof.proofs.whole.caller import LONGEST, Caller, Message, Subject
 from oilproof.proofs.whole.evaluator import ANY_LENGTH
-from oilproof.proofs.whole.operations import (
-    MESSAGE_FLAWS,
-    Case,
-    Flaw,
+from oilproof.proofs.whole.flaws import MESSAGE_FLAWS, Case, Flaw, no_draw, null, refuse
+from oilproof.proofs.whole.paths import Amount, Path
+from oilproof.proofs.whole.process import Status
+from oilproof.proofs.whole.residue import may_be_secret
+from oilproof.proofs.whole.signing import (
     assume_not_blank,
     message_in,
-    no_draw,
-    null,
-    refuse,
     require_draws,
     require_signature,
     secret_key,
 )
-from oilproof.proofs.whole.paths import Amount, Path
-from oilproof.proofs.whole.primitives import cell_of
-from oilproof.proofs.whole.process import Status
-from oilproof.proofs.whole.residue import may_be_secret
 
 CAPACITY = 3
 _RANDOM_BYTES = 32

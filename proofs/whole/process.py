@@ -17,7 +17,7 @@ from oilproof.proofs.binary.machine import (
     MNEMONICS,
     RAX,
     RSP,
-    _SAVED as SAVED,
+    SAVED,
     Hook,
     Machine,
     Model,
@@ -161,8 +161,12 @@ class Process(Machine):
         if name in ("cmpxchg", "xchg") and instruction.memory_base:
             return self.models[f"atomic {name}"](self, instruction)
         step, frames = super()._model(instruction), self.frames
-        note = {"call": partial(frames.append, instruction.ip), "ret": frames.pop}.get(name)
-        return (lambda: (step(), note())[0]) if note else step
+        if name not in ("call", "ret"):
+            return step
+        note: Callable[[], object] = (
+            partial(frames.append, instruction.ip) if name == "call" else frames.pop
+        )
+        return lambda: (step(), note())[0]
 
     def stack_pointer(self) -> int:
         return self.concrete(self.registers[RSP], "the stack pointer")

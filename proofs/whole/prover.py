@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path as Folder
 
 from oilproof.backends import BACKENDS
@@ -12,17 +12,20 @@ from oilproof.proofs.binary.image import Image
 from oilproof.proofs.binary.values import Stop
 from oilproof.proofs.contracts import Contract, calls
 from oilproof.proofs.model.tasks import _check_field as check_field
-from oilproof.proofs.whole import operations, pools, verifying
+from oilproof.proofs.whole import Operation, pools, signing, verifying
 from oilproof.proofs.whole.caller import Caller, Subject
+from oilproof.proofs.whole.flaws import Case
 from oilproof.proofs.whole.kernels import Kernels, at_one_point
 from oilproof.proofs.whole.lemmas import Lemmas
-from oilproof.proofs.whole.operations import Case
 from oilproof.proofs.whole.paths import Path, explore
 from oilproof.proofs.whole.specification import Specification
 
+# A contract's buffers and its Cryptol are the same for every back end.
+_ANY_BACKEND = next(iter(BACKENDS))
+
 CASES: dict[str, Callable[[Scheme], Iterator[Case]]] = {
-    "keygen": operations.keygen,
-    "sign": operations.sign,
+    "keygen": signing.keygen,
+    "sign": signing.sign,
     "verify": verifying.verify,
     "verify_many": verifying.verify_many,
     "pool_fill": pools.pool_fill,
@@ -43,27 +46,27 @@ class Prover:
     """`root` is the folder of the model, or a changed `model.copy`."""
 
     def __init__(self, sets: Sequence[Scheme], root: Folder = model.ROOT) -> None:
-        # A contract's buffers and its Cryptol are the same for every back end.
-        self._listed = {s.name: calls(s, list(BACKENDS)[:1]) for s in sets}
-        contracts = {c.name: c for own in self._listed.values() for c in map(at_one_point, own)}
-        check_field(sets[0].field, FIELD_BITS[sets[0].field], root)
-        self._specification = Specification(sets, list(contracts.values()), root)
-        self._kernels = Kernels(self._specification)
+        self._sets, self._root = sets, root
+
+    @cached_property
+    def _kernels(self) -> Kernels:
+        first, listed = self._sets[0], (c for s in self._sets for c in calls(s, [_ANY_BACKEND]))
+        contracts = {each.name: each for each in map(at_one_point, listed)}
+        check_field(first.field, FIELD_BITS[first.field], self._root)
+        return Kernels(Specification(self._sets, list(contracts.values()), self._root))
 
     def prove(self, image: Image, lemmas: Lemmas, scheme: Scheme, operation: str) -> Outcome:
-        listed = self._listed[scheme.name]
+        listed, ran = Operation(scheme.name, operation, _ANY_BACKEND).needs, set[str]()
         try:
-            subject = Subject(image, scheme, listed, self._specification, self._kernels)
+            subject = Subject(image, scheme, listed, self._kernels)
+            ran = subject.process.ran
             for name, case in CASES[operation](scheme):
                 subject.process.case = name
-                try:
-                    explore(partial(_follow, subject, case))
-                except Stop as stop:
-                    return Outcome(f"with {name}: {stop}", frozenset(subject.process.ran))
-            ran = subject.process.ran.union(*map(lemmas.counts, subject.counted))
-            ran |= lemmas.retries() if subject.retried else set()
+                explore(partial(_follow, subject, case), f"with {name}")
+            ran.update(*map(lemmas.counts, sorted(subject.counted)))
+            ran.update(lemmas.retries() if subject.retried else ())
         except Stop as stop:
-            return Outcome(str(stop))
+            return Outcome(str(stop), frozenset(ran))
         return Outcome("", frozenset(ran), frozenset(subject.called))
 
 
@@ -73,5 +76,9 @@ def _follow(subject: Subject, case: Callable[[Caller], None], path: Path) -> Non
         case(caller)
     except Stop as stop:
         raise Stop(f"{stop}{caller.blame()}") from None
+    except (TypeError, ValueError, LookupError, AttributeError, NameError, RecursionError) as error:
+        raise Stop(f"the code or the Cryptol takes a step that has no model ({error!r})") from error
+    finally:
+        caller.system.heap.clear()  # The collector is off, and a caller lies in a cycle.
     if caller.system.keeps_secrets and subject.process.published - subject.specification.consulted:
         raise Stop("the code branches on a secret on which the Cryptol does not")

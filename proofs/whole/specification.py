@@ -28,14 +28,44 @@ from oilproof.proofs.whole.paths import Amount, Number, Path
 from oilproof.proofs.whole.primitives import Flag, Primitives, Stream, Sum
 from oilproof.proofs.whole.symbols import BLOCK, Symbols
 
-# Their values are large, and serve many paths.
-_SHARED = """
-    from_col from_tri from_rect to_tri to_rect decode_esk decode_sk decode_free decode_rest DrawFree
-    ExpandSK ExpandO ExpandP Derive_S Derive_P3 Compose kernels_Compose kernels_Seeded CZ_KeyGen
-    LineBased layers blocks S_of T_of shear Substitute contract evaluate PublicMap PRNG Inverses
-    indices band_rows encode_free
-""".split()
-_SHARED_GOALS = ("keygen", "verify", "blank", "refused")
+# Their values are large, and serve many paths. None of them may branch on a flag.
+_SHARED = [
+    "from_col",
+    "from_tri",
+    "from_rect",
+    "to_tri",
+    "to_rect",
+    "decode_esk",
+    "decode_sk",
+    "decode_free",
+    "decode_rest",
+    "DrawFree",
+    "ExpandSK",
+    "ExpandO",
+    "ExpandP",
+    "Derive_S",
+    "Derive_P3",
+    "Compose",
+    "kernels_Compose",
+    "kernels_Seeded",
+    "CZ_KeyGen",
+    "LineBased",
+    "layers",
+    "blocks",
+    "S_of",
+    "T_of",
+    "shear",
+    "Substitute",
+    "contract",
+    "evaluate",
+    "PublicMap",
+    "PRNG",
+    "Inverses",
+    "indices",
+    "band_rows",
+    "encode_free",
+]
+_SHARED_GOALS = ("keygen", "verify", "blank")
 
 
 class Unfinished(Exception):

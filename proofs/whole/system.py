@@ -2,19 +2,22 @@
 
 import errno
 import mmap
-from collections.abc import Callable
 
 import numpy as np
 
 from oilproof.proofs.binary.mapping import PAGE
 from oilproof.proofs.binary.memory import FIELD, WORD, Region
 from oilproof.proofs.binary.values import Cells, Stop
-from oilproof.proofs.whole.process import Process, Status
+from oilproof.proofs.whole.process import Process, StandIn, Status
 from oilproof.proofs.whole.residue import UNWRITTEN, may_be_secret
 
+_FUNCTIONS = (
+    *("malloc", "aligned_alloc", "free", "mmap", "munmap", "madvise", "getpid", "getrandom"),
+    *("pthread_mutex_init", "pthread_mutex_lock", "pthread_mutex_unlock"),
+)
 _MUTEX_BYTES = 40
 _LARGEST = 64 << 20
-_PRIVATE_PAGES = (0, mmap.PROT_READ | mmap.PROT_WRITE, 0x22)
+_PRIVATE_PAGES = (0, mmap.PROT_READ | mmap.PROT_WRITE, 0x22)  # MAP_PRIVATE | MAP_ANONYMOUS
 
 
 class System:
@@ -131,9 +134,6 @@ class System:
         self._give(out, length := min(length, 1) if way else length)
         return length
 
-    def errno_location(self, p: Process) -> int:
-        return self._errno.base
-
     def draw(self, p: Process) -> int:
         """The `draw` of an oilproof_random. A failure is any number but 0."""
         if p.argument(0) != p.memory.base("the generator's state"):
@@ -145,7 +145,6 @@ class System:
         self._give(p.argument(1), length)
         return 0
 
-    def functions(self) -> dict[str, Callable[[Process], int | tuple[int, ...] | None]]:
-        names = ("malloc", "aligned_alloc", "free", "mmap", "munmap", "madvise", "getpid")
-        names += ("getrandom", "pthread_mutex_init", "pthread_mutex_lock", "pthread_mutex_unlock")
-        return {n: getattr(self, n) for n in names} | {"__errno_location": self.errno_location}
+    def functions(self) -> dict[str, StandIn]:
+        own = {name: getattr(self, name) for name in _FUNCTIONS}
+        return own | {"__errno_location": lambda _: self._errno.base}

@@ -10,12 +10,11 @@ from oilproof.proofs.binary.memory import Region
 from oilproof.proofs.binary.values import Cells, Stop
 from oilproof.proofs.whole.caller import Caller, Message
 from oilproof.proofs.whole.evaluator import ANY_LENGTH, force
-from oilproof.proofs.whole.operations import (
+from oilproof.proofs.whole.flaws import (
     MESSAGE_FLAWS,
     REFUSALS,
     Case,
     Flaw,
-    message_in,
     null,
     other_length,
     refuse,
@@ -23,6 +22,7 @@ from oilproof.proofs.whole.operations import (
 )
 from oilproof.proofs.whole.primitives import bit_of, cell_of
 from oilproof.proofs.whole.process import Status
+from oilproof.proofs.whole.signing import message_in
 
 # The counts of items, each with the items whose signature has another length. A pass takes 64.
 BATCHES: dict[int, Collection[int]] = {0: (), 1: (), 2: (), 3: (1,), 7: (0, 5), 70: (65,)}

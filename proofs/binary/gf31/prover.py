@@ -20,7 +20,7 @@ from oilproof.proofs.binary.gf31.words import MODELS
 from oilproof.proofs.binary.image import Image
 from oilproof.proofs.binary.machine import NO_VALUE, Machine
 from oilproof.proofs.binary.memory import Value
-from oilproof.proofs.binary.prover import Verdict
+from oilproof.proofs.binary.prover import Verdict, blame
 from oilproof.proofs.binary.values import UNDEFINED, Cells, Stop, constant, unpack
 from oilproof.proofs.contracts import Contract
 from oilproof.proofs.contracts.gf31 import GF31_LEAVES
@@ -52,7 +52,7 @@ class Prover:
             lemma = self.prove(callee)
             symbols |= lemma.symbols
             if lemma.status != PROVED:
-                return Verdict(UNKNOWN, symbols, f"it calls {callee.name}: {lemma.detail}")
+                return blame(symbols, callee, lemma)
         if not place:
             return Verdict(PROVED, symbols)
         # The code is now known to stay within its buffers, so it is safe to run.
