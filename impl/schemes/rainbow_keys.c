@@ -204,6 +204,8 @@ uint8_t op_rainbow_damaged(op_work *work, const uint8_t *sk) {
         return 0;
     memcpy(again, sk, OP_SEED_BYTES);
     draw_secrets(work, again, 1);
+    if (work->status)
+        return 0;
     if (!work->sizes.oil2)
         return op_differ(sk, again, length);
     make_t4(work, again + OP_SEED_BYTES);

@@ -10,7 +10,7 @@ import platform
 import signal
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -30,21 +30,24 @@ def possible() -> bool:
     return (platform.system(), platform.machine()) == ("Linux", "x86_64")
 
 
-def check(image: Image) -> None:
-    """Refuses a library that, once loaded, is not what the prover read."""
+def check(image: Image, imports: Collection[str] = IMPORTS) -> None:
+    """Refuses a library that, once loaded, is not what the prover read.
+
+    Each of the `imports` must be the function of the system's C library or libcrypto.
+    """
     for mode in (os.RTLD_NOW, os.RTLD_LAZY):
-        seen = _probe(image, mode)
-        if difference := next(_differences(image, seen, mode == os.RTLD_LAZY), None):
+        seen = _probe(image, mode, imports)
+        if difference := next(_differences(image, seen, imports, mode == os.RTLD_LAZY), None):
             raise BadInput(f"{image.path} does not load as its file reads: {difference}")
 
 
-def _probe(image: Image, mode: int) -> Any:
+def _probe(image: Image, mode: int, imports: Collection[str]) -> Any:
     request = {
         "library": str(image.path.absolute()),
         "mode": mode,
         "size": len(image.cells),
         "exports": list(image.symbols),
-        "imports": list(IMPORTS),
+        "imports": list(imports),
     }
     command = [sys.executable, "-I", str(Path(__file__).with_name("probe.py"))]
     try:
@@ -62,7 +65,7 @@ def _probe(image: Image, mode: int) -> Any:
     raise BadInput(f"{image.path} cannot be loaded, to compare it with what is proved: {cause}")
 
 
-def _differences(image: Image, seen: Any, lazy: bool) -> Iterator[str]:
+def _differences(image: Image, seen: Any, imports: Collection[str], lazy: bool) -> Iterator[str]:
     for name, address in image.symbols.items():
         if seen["exports"].get(name) != address:
             yield f"the loader does not find {name[:80]} where the symbol table puts it"
@@ -86,13 +89,13 @@ def _differences(image: Image, seen: Any, lazy: bool) -> Iterator[str]:
                 yield f"the byte at {_place(image, segment.start + int(places.argmax()))} {fault}"
     for at, target in image.pointers.items():
         # A call of any other import stops the proof, wherever it leads.
-        if isinstance(target, int) or target in IMPORTS:
+        if isinstance(target, int) or target in imports:
             due = target if isinstance(target, int) else seen["imports"].get(target, 0)
             # Until its first call, a lazy slot leads to the stub that mapping.py has read.
             stub = [image.mapping.word(at)] if lazy and at in image.mapping.stubs else []
             allowed = ((seen["base"] + each & WORD).to_bytes(8, "little") for each in (due, *stub))
             if memory[at : at + 8].tolist() not in map(list, allowed):
-                to = f"the C library's {target}" if isinstance(target, str) else _place(image, due)
+                to = f"the system's {target}" if isinstance(target, str) else _place(image, due)
                 yield f"the pointer at {at:#x} does not lead to {to}"
             if writable[at : at + 8].any() and at not in image.mapping.slots:
                 yield f"the pointer at {at:#x} is writable"

@@ -213,8 +213,7 @@ class Memory:
             raise Stop(f"the stack pointer leaves a stack of {STACK_BYTES >> 10} KB")
         self._raise_floor(self._stacks[-1], at - RED_ZONE)
 
-    @staticmethod
-    def _raise_floor(stack: Region, low: int) -> None:
+    def _raise_floor(self, stack: Region, low: int) -> None:
         if low > stack.low:
             stack.cells[stack.low : low] = UNDEFINED
         stack.low = low

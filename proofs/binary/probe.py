@@ -19,7 +19,7 @@ def main() -> None:
     answer = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
     # ctypes itself always binds every import at once.
-    loader, libc = ctypes.CDLL(None), ctypes.CDLL("libc.so.6")
+    loader, system = ctypes.CDLL(None), ctypes.CDLL("libcrypto.so.3")  # It brings the C library.
     dlopen, dlerror, link_map = loader.dlopen, loader.dlerror, ctypes.POINTER(ctypes.c_size_t)()
     dlopen.restype, dlerror.restype = ctypes.c_void_p, ctypes.c_char_p
     if not (handle := dlopen(os.fsencode(request["library"]), request["mode"])):
@@ -39,7 +39,7 @@ def main() -> None:
         start, end = max(start, 0), min(end, request["size"])
         if start < end and rights[0] == "r":
             areas.append((start, rights, ctypes.string_at(base + start, end - start).hex()))
-    exports, imports = addresses(library, request["exports"]), addresses(libc, request["imports"])
+    exports, imports = addresses(library, request["exports"]), addresses(system, request["imports"])
     with answer:
         json.dump({"base": base, "areas": areas, "exports": exports, "imports": imports}, answer)
     os._exit(0)

@@ -78,7 +78,7 @@ class _Evaluation:
             case "bvneg":
                 return self._marker(words[0])
             case "ite" if words[0][0] < 2:
-                return words[2 - words[0][0]]
+                return words[2 - int(words[0][0])]
             case "=" if _twins(words):
                 return _TRUE
             case "xor" | "distinct" if _twins(words):
@@ -127,4 +127,4 @@ class _Evaluation:
         digits = word.tolist()
         if max(digits, default=_MOST + 1) > _MOST:
             raise Stop(_NO_MARKER)
-        return reduce(lambda high, low: high << self._bits | low, digits)
+        return int(reduce(lambda high, low: high << self._bits | low, digits))

@@ -3,21 +3,18 @@
 import time
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
-
-import numpy as np
 
 from oilproof import __version__, cryptol
 from oilproof.cryptol import CryptolError, Session
 from oilproof.cryptol.instances import specification
 from oilproof.parameters import FIELD_BITS, Scheme
 from oilproof.proofs import model
-from oilproof.proofs.binary import export, graph, marked, meaning, tables
-from oilproof.proofs.binary.numeric import numbers
+from oilproof.proofs.binary import graph, marked, meaning
 from oilproof.proofs.binary.values import Stop
 from oilproof.proofs.contracts import Contract
-from oilproof.proofs.model import evaluation, linking
+from oilproof.proofs.model import evaluation, linking, ring
 from oilproof.proofs.model.linking import Link
 from oilproof.proofs.model.quick import quick_source
 from oilproof.proofs.report import LANGUAGE, PROVED, REFUTED, UNKNOWN, Gap, Plan, Result, Task
@@ -78,7 +75,7 @@ def prove(share: Share, root: Path = model.ROOT) -> list[Result]:
     with marked.copy(bits, root) as folder, _goals(scheme, list(share), folder, True) as session:
         for index, (link, schemes) in enumerate(share.items()):
             try:
-                _check_field(scheme.field, bits, root)
+                ring.require(scheme.field, root)
                 term = meaning.simplified(graph.read(graph.written(session, f"goal{index}")))
                 evaluation.require(term, bits)
                 status, detail = PROVED, ""
@@ -105,28 +102,6 @@ def _goals(scheme: Scheme, links: list[Link], folder: Path, marks: bool) -> Sess
         goals="\n".join(f"goal{index} = {link.claim}" for index, link in enumerate(links)),
     )
     return Session("Links", "module Links = Goals where type unused = 0", folder, imports)
-
-
-@cache
-def _check_field(field: str, bits: int, root: Path) -> None:
-    """The markers stand for one product, which has the laws that polynomials.py uses."""
-    with Session(model.module(field), folder=root) as session:
-        entries = tables.entries(export.field_product(session))
-    table = np.frombuffer(entries, np.uint8).reshape(256, 256)
-    with Session("Fields", folder=root) as session:
-        body = f"join [{field.replace('-', '_')} (drop s) e | e <- split`{{{8 // bits}}} b]"
-        term = export.term(session, {"s": export.word(1), "b": export.word(1)}, ["[8]"], body)
-    if (numbers(term, np.divmod(np.arange(65536), 256))[0] != table.flatten()).any():
-        raise Stop("the specification and the model do not multiply alike")
-    a = np.arange(1 << bits, dtype=np.uint8)
-    times = table[a][:, a]
-    if not (
-        np.array_equal(times[1], a)
-        and np.array_equal(times, times.T)
-        and np.array_equal(times[times], times[:, times])
-        and np.array_equal(times[:, a[:, None] ^ a], times[:, :, None] ^ times[:, None, :])
-    ):
-        raise Stop("the product of the field is not that of a commutative ring")
 
 
 def _search(scheme: Scheme, link: Link, root: Path, why: str) -> tuple[str, str]:

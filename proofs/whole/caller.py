@@ -16,7 +16,7 @@ from oilproof.proofs.contracts import Contract
 from oilproof.proofs.whole import instructions, lemmas, retries
 from oilproof.proofs.whole.evaluator import force
 from oilproof.proofs.whole.kernels import Kernels
-from oilproof.proofs.whole.libcrypto import Context, Libcrypto
+from oilproof.proofs.whole.libcrypto import Libcrypto
 from oilproof.proofs.whole.paths import Path, amount
 from oilproof.proofs.whole.primitives import Text
 from oilproof.proofs.whole.process import Process, Status
@@ -26,14 +26,27 @@ from oilproof.proofs.whole.symbols import BLOCK
 from oilproof.proofs.whole.system import System
 
 LONGEST = WORD >> 1
-_MOST_ITEMS = 256
+_MOST_ITEMS = 512
+_MESSAGE_BYTES = 24
+
+
+@dataclass(frozen=True)
+class NewPool:
+    """Its address, its memory, the library's statics, its key, and where it counts its tokens."""
+
+    address: int
+    heap: list[tuple[str, Region]]
+    statics: Cells
+    sk: Cells
+    counter: int
 
 
 class Subject:
     """One set of one library, and what the paths of one operation share and leave to be proved.
 
     `called` has the contracts that they used, and `counted` the lengths given to `oilproof_count`.
-    `statics` are the library's variables as a call that succeeded has left them.
+    `statics` are the library's variables as a call that succeeded has left them, and `pools`
+    has a pool for each depth of the solver.
     """
 
     def __init__(
@@ -49,7 +62,7 @@ class Subject:
         self.counted: set[int] = set()
         self.retried = False
         self.backend = process.memory.opaque()[:4]
-        self.pools: dict[int, object] = {}
+        self.pools: dict[int, NewPool] = {}
         self.statics: Cells | None = None
         self.retries = retries.Retries(process, specification)
         self.table = kernels.table(process, listed, self.called)
@@ -151,18 +164,31 @@ class Caller:
 
     def message(self, item: int = 0, streamed: bool = False) -> Message:
         """A message of any length, of which no byte may be read. Several are each not empty."""
-        elements = self.symbols.unknown(("message", item), 1)
-        if streamed:
-            stream = Context("hash", self.scheme.hash, tuple(elements.tolist()))
-            return Message((0, 1, self.crypto.add(stream)), Text(elements))
-        process = self.process
+        elements, process = self.symbols.unknown(("message", item), 1), self.process
         start = process.handles("the message", _MOST_ITEMS) + item
         least, most = (1, LONGEST >> 16) if item else (0, LONGEST)
         self.path.unknown("length", least, most)
         length = process.value_of(amount(0, {"length": max(item, 1)}))
         self.crypto.messages[start, length] = elements
         process.apart.append((start, length))
-        return Message((start, length, 0), Text(elements))
+        message = Message((start, length, 0), Text(elements))
+        return self._streamed(message) if streamed else message
+
+    def _streamed(self, message: Message) -> Message:
+        """The library's stream of a message, between an empty piece and one more byte."""
+        process, last = self.process, self.symbols.fresh("the last byte", 1)
+        stream = process.region("the stream", np.full(_MESSAGE_BYTES, UNDEFINED), True, 8).base
+        pieces = (0, 0), message.members[:2], (process.region("a piece", last).base, 1)
+        statuses = [process.run("oilproof_message_start", stream, self.subject.address)]
+        statuses += [process.run("oilproof_message_add", stream, *piece) for piece in pieces]
+        for status in statuses:
+            self.require_status(self._status(status), Status.OK)
+        start, length, context = (
+            process.concrete(process.memory.read(stream + at, 8), "a member of a stream")
+            for at in range(0, _MESSAGE_BYTES, 8)
+        )
+        elements = np.concatenate([message.text.elements, self.symbols.to_elements(last)])
+        return Message((start, length, context), Text(elements))
 
     def call(
         self, symbol: str, *arguments: Value, faults: bool = False, keeps: bool = False
@@ -181,7 +207,10 @@ class Caller:
             raise Stop(f"{symbol} keeps a lock, memory or a context, or changes a message's stream")
         if system.keeps_secrets:
             self._require_wiped(symbol)
-        status = process.memory.join(process.memory.split(result, 4))
+        return self._status(result)
+
+    def _status(self, result: Value) -> int:
+        status = self.process.memory.join(self.process.memory.split(result, 4))
         return status if isinstance(status, int) and status <= WORD else UNDEFINED
 
     def _require_wiped(self, symbol: str) -> None:
@@ -189,13 +218,13 @@ class Caller:
         if soiled := memory.soiled():
             place = f"{soiled.start} to {soiled.stop} bytes below its caller"
             raise Stop(f"{symbol} may leave secrets on the stack, from {place}")
-        public = symbols.bytes_from(self._zero_keystream(), 1)[0]
+        public = symbols.bytes_from(self.zero_keystream(), 1)[0]
         if (
             memory.statics[may_be_secret(memory.statics)] >> LANE_BITS != public >> LANE_BITS
         ).any():
             raise Stop(f"{symbol} leaves a secret in a static variable")
 
-    def _zero_keystream(self) -> int:
+    def zero_keystream(self) -> int:
         """Every DRBG starts from it, so the library keeps it."""
         return self.symbols.keystream(self.symbols.constant(0, 256), self.symbols.constant(0, 128))
 
@@ -236,7 +265,7 @@ class Caller:
 
     def blame(self) -> str:
         """The first hash or keystream of the code that the Cryptol does not have, if any."""
-        known = self.specification.outputs | {self._zero_keystream() >> LANE_BITS}
+        known = self.specification.outputs | {self.zero_keystream() >> LANE_BITS}
         for family, frames in self.crypto.outputs.items() if self.path.specified else ():
             if family not in known:
                 places = ", from ".join(

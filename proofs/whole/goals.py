@@ -80,7 +80,8 @@ def _operations(s: Scheme) -> str:
         ),
     }
     if len(s.oil) == 1 and not s.seeded_secret_key:
-        goals["refused"] = (f"{sk} -> Bit", f"= refused {name(s, 'keygen')}")
+        for check in ("damaged", "refused"):
+            goals[check] = (f"{sk} -> Bit", f"= {check} {name(s, 'keygen')}")
     return "".join(
         f"{name(s, goal)} : {kind}\n{name(s, goal)} {body}\n"
         for goal, (kind, body) in goals.items()

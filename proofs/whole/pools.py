@@ -5,15 +5,14 @@ either function fills a pool and empties it. `oilproof_pool_new_unchecked` has m
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from oilproof.parameters import Scheme
-from oilproof.proofs.binary.memory import Region
 from oilproof.proofs.binary.values import Cells, Stop
-from oilproof.proofs.whole.caller import LONGEST, Caller, Message, Subject
+from oilproof.proofs.whole.caller import LONGEST, Caller, Message, NewPool, Subject
 from oilproof.proofs.whole.evaluator import ANY_LENGTH
 from oilproof.proofs.whole.flaws import MESSAGE_FLAWS, Case, Flaw, no_draw, null, refuse
 from oilproof.proofs.whole.paths import Amount, Path
@@ -31,18 +30,7 @@ CAPACITY = 3
 _RANDOM_BYTES = 32
 
 
-@dataclass(frozen=True)
-class _Made:
-    """A new pool: its address, its memory, the library's statics, and where it counts its tokens."""
-
-    address: int
-    heap: list[tuple[str, Region]]
-    statics: Cells
-    sk: Cells
-    counter: int
-
-
-def _new(subject: Subject, depth: int) -> _Made:
+def _new(subject: Subject, depth: int) -> NewPool:
     """The counter is the one word that has gone from 0 to 1 once a token is made and spent."""
     caller = Caller(subject, Path())
     key, out = secret_key(caller), caller.process.region("`pool`", np.zeros(8, np.int64), True, 8)
@@ -76,13 +64,13 @@ def _new(subject: Subject, depth: int) -> _Made:
     if len(counters) != 1:
         raise Stop("a pool does not count the tokens that it has made")
     subject.statics = memory.statics.copy()
-    return _Made(address, heap, statics, sk, *counters)
+    return NewPool(address, heap, statics, sk, *counters)
 
 
 class _Pool:
     """A pool that is empty, and has made any number of tokens before."""
 
-    def __init__(self, caller: Caller, made: _Made, depth: int) -> None:
+    def __init__(self, caller: Caller, made: NewPool, depth: int) -> None:
         self._caller, self._made, self._depth, self.address = caller, made, depth, made.address
         process = caller.process
         for release, region in made.heap:
@@ -109,7 +97,7 @@ class _Pool:
     def require_count(self, due: int) -> None:
         """So many tokens are ready. An empty pool holds no secret but its key."""
         caller = self._caller
-        if caller.call("oilproof_pool_count", self.address) != due:
+        if caller.process.run("oilproof_pool_count", self.address) != due or caller.system.locks:
             raise Stop(f"the pool does not hold {due} tokens")
         for _, new in self._made.heap:
             cells = caller.process.regions[new.base].cells
@@ -122,7 +110,7 @@ class _Pool:
 
 def _start(caller: Caller, depth: int) -> _Pool:
     """`_new` may run the machine, so the path starts after it."""
-    if not isinstance(made := caller.subject.pools.get(depth), _Made):
+    if (made := caller.subject.pools.get(depth)) is None:
         made = caller.subject.pools[depth] = _new(caller.subject, depth)
         caller.restart()
     return _Pool(caller, made, depth)

@@ -1,5 +1,5 @@
-"""The machine, as a program that calls the library: with static variables, a heap, unknown lengths,
-calls that may fail, and an account of where secrets may be left."""
+"""The machine, as a program that calls the library: with static variables, a heap, unknown
+lengths, calls that may fail, and an account of where secrets may be left."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -46,7 +46,7 @@ class Status(IntEnum):
 
 
 class Process(Machine):
-    """`frames` has the address of each call that has not returned, and `ran` each function that ran.
+    """`frames` has the address of each call that has not returned, and `ran` what has run.
 
     The rest belongs to one path. `failure` is the status that its first failed call should give,
     `published` has the flags that became public, and `apart` each message and its length.

@@ -6,19 +6,19 @@ from functools import cached_property, partial
 from pathlib import Path as Folder
 
 from oilproof.backends import BACKENDS
-from oilproof.parameters import FIELD_BITS, Scheme
+from oilproof.parameters import Scheme
 from oilproof.proofs import model
 from oilproof.proofs.binary.image import Image
 from oilproof.proofs.binary.values import Stop
 from oilproof.proofs.contracts import Contract, calls
-from oilproof.proofs.model.tasks import _check_field as check_field
+from oilproof.proofs.model import ring
 from oilproof.proofs.whole import Operation, pools, signing, verifying
 from oilproof.proofs.whole.caller import Caller, Subject
 from oilproof.proofs.whole.flaws import Case
 from oilproof.proofs.whole.kernels import Kernels, at_one_point
 from oilproof.proofs.whole.lemmas import Lemmas
 from oilproof.proofs.whole.paths import Path, explore
-from oilproof.proofs.whole.specification import Specification
+from oilproof.proofs.whole.specification import Specification, Unfinished
 
 # A contract's buffers and its Cryptol are the same for every back end.
 _ANY_BACKEND = next(iter(BACKENDS))
@@ -52,7 +52,7 @@ class Prover:
     def _kernels(self) -> Kernels:
         first, listed = self._sets[0], (c for s in self._sets for c in calls(s, [_ANY_BACKEND]))
         contracts = {each.name: each for each in map(at_one_point, listed)}
-        check_field(first.field, FIELD_BITS[first.field], self._root)
+        ring.require(first.field, self._root)
         return Kernels(Specification(self._sets, list(contracts.values()), self._root))
 
     def prove(self, image: Image, lemmas: Lemmas, scheme: Scheme, operation: str) -> Outcome:
@@ -76,6 +76,8 @@ def _follow(subject: Subject, case: Callable[[Caller], None], path: Path) -> Non
         case(caller)
     except Stop as stop:
         raise Stop(f"{stop}{caller.blame()}") from None
+    except Unfinished:
+        raise Stop("the Cryptol tries again where the code does not") from None
     except (TypeError, ValueError, LookupError, AttributeError, NameError, RecursionError) as error:
         raise Stop(f"the code or the Cryptol takes a step that has no model ({error!r})") from error
     finally:

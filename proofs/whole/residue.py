@@ -87,7 +87,7 @@ class TrackedMemory(Memory):
         deepest = int(self._soiled.argmax())
         self.soil(pointer, self._lowest(self._stacks[-1], pointer & WORD) - deepest)
 
-    def _raise_floor(self, stack: Region, low: int) -> None:  # type: ignore[override]
+    def _raise_floor(self, stack: Region, low: int) -> None:
         if low > stack.low and stack is self._stacks[0]:
             self._soiled[stack.low : low] &= may_be_secret(stack.cells[stack.low : low])
         super()._raise_floor(stack, low)

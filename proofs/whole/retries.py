@@ -1,10 +1,10 @@
 """A call of `oilproof_retry`, by induction on its tries, in step with a `first` of the Cryptol.
 
-The first try runs as it is. If it fails, the Cryptol must be at a search whose first try has failed.
+The first try runs as it is. If it fails, the Cryptol must be at a search whose first try failed.
 The state is then made *general*, to stand for the state before any later try:
 
-- a byte that later tries change may be anything, unless it holds part of one of the first two values
-  of an orbit of the Cryptol. It then holds that part at the try's own index;
+- a byte that later tries change may be anything, unless it holds part of one of the first two
+  values of an orbit of the Cryptol. It then holds that part at the try's own index;
 - every other byte stays as it is.
 
 One try runs from there, at an unknown index. The Cryptol's try at that index must end the same way.
@@ -34,7 +34,7 @@ FRAME_BYTES = 128
 
 
 class Retries:
-    """It learns what each function changes in a later try. The check of a try does not trust that."""
+    """It learns what a function changes in a later try. The check of a try does not trust that."""
 
     def __init__(self, process: Process, specification: Specification) -> None:
         self._process, self._specification = process, specification

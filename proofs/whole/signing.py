@@ -11,6 +11,7 @@ from oilproof.proofs.binary.memory import Region
 from oilproof.proofs.binary.values import Cells, Stop
 from oilproof.proofs.whole import goals
 from oilproof.proofs.whole.caller import Caller, Message
+from oilproof.proofs.whole.drbg import known_answer_generator
 from oilproof.proofs.whole.evaluator import ANY_LENGTH, force
 from oilproof.proofs.whole.flaws import (
     MESSAGE_FLAWS,
@@ -69,6 +70,7 @@ def _keygen(caller: Caller, later: bool = False, flaw: Flaw | None = None) -> No
 def keygen(scheme: Scheme) -> Iterator[Case]:
     yield "a first call", _keygen
     yield "a later call with the system's generator", partial(_keygen, later=True)
+    yield "the generator for known answers", known_answer_generator
     flaws = {"no public key": null("public_key"), "no secret key": null("secret_key")}
     for name, flaw in (REFUSALS | flaws | {"a generator without `draw`": no_draw}).items():
         yield name, partial(_keygen, flaw=flaw)
@@ -91,12 +93,19 @@ def checks_blank_keys(scheme: Scheme) -> bool:
     return len(scheme.oil) == 1 or scheme.seeded_secret_key
 
 
-def _is_refused(caller: Caller, sk: Cells) -> bool:
+def _is_bad(caller: Caller, sk: Cells, how: str) -> bool:
+    """Whether a key is "refused" or "damaged". For one that is only seeds, both mean blank."""
     scheme, specification = caller.scheme, caller.specification
     stored = checks_blank_keys(scheme) and not scheme.seeded_secret_key
-    return specification.holds(
-        force(specification.value(scheme, "refused" if stored else "blank", sk))
-    )
+    return specification.holds(force(specification.value(scheme, how if stored else "blank", sk)))
+
+
+def _check_key(caller: Caller) -> None:
+    key = secret_key(caller)
+    caller.warm()
+    status = caller.call("oilproof_check_secret_key", caller.config(), key.base, key.size)
+    damaged = _is_bad(caller, caller.bytes_value(key.cells), "damaged")
+    caller.require_status(status, Status.BAD_KEY if damaged else Status.OK)
 
 
 def message_in(caller: Caller, form: str, signature: Region) -> Message:
@@ -146,7 +155,7 @@ def _sign(caller: Caller, depth: int = 0, form: str = "", flaw: Flaw | None = No
     given = (ANY_LENGTH, solver, solver, sk, message.text, *drawn(caller, "sign"))
     caller.expected = partial(caller.signed, "sign", *given)
     status = caller.call("oilproof_sign", *arguments.values(), faults=True)
-    refused = not caller.process.failure and _is_refused(caller, sk)
+    refused = not caller.process.failure and _is_bad(caller, sk, "refused")
     require_signature(caller, status, signature, message, Status.BAD_KEY if refused else Status.OK)
     if not status:
         require_draws(caller, goals.draws(scheme, "sign"), form != "streamed")
@@ -159,6 +168,8 @@ def sign(scheme: Scheme) -> Iterator[Case]:
     yield "a streamed message and the system's generator", partial(_sign, form="streamed")
     yield "an empty message without bytes", partial(_sign, form="empty")
     yield "a signature over its message", partial(_sign, form="in place")
+    if checks_blank_keys(scheme):
+        yield "a check of the key", _check_key
     flaws = {
         "no signature": null("signature"),
         "no key": null("secret_key"),

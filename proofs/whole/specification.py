@@ -128,7 +128,7 @@ class Specification:
     def value(self, scheme: Scheme, operation: str, *arguments: Value) -> Value:
         """A goal of goals.py. Its searches take the outcomes of the path's loops in turn."""
         self._searches = 0
-        self.path.specified |= operation not in ("blank", "refused")
+        self.path.specified |= operation not in ("blank", "damaged", "refused")
         return apply(self._program[goals.name(scheme, operation)], *arguments)
 
     def elements(self, value: Value, length: int) -> Cells:

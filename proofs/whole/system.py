@@ -1,4 +1,4 @@
-"""Models of the C library and of the caller's generator: memory, randomness, locks and processes."""
+"""Models of the C library and the caller's generator: memory, randomness, locks and processes."""
 
 import errno
 import mmap
@@ -11,7 +11,7 @@ from oilproof.proofs.binary.values import Cells, Stop
 from oilproof.proofs.whole.process import Process, StandIn, Status
 from oilproof.proofs.whole.residue import UNWRITTEN, may_be_secret
 
-_FUNCTIONS = (
+FUNCTIONS = (
     *("malloc", "aligned_alloc", "free", "mmap", "munmap", "madvise", "getpid", "getrandom"),
     *("pthread_mutex_init", "pthread_mutex_lock", "pthread_mutex_unlock"),
 )
@@ -146,5 +146,5 @@ class System:
         return 0
 
     def functions(self) -> dict[str, StandIn]:
-        own = {name: getattr(self, name) for name in _FUNCTIONS}
+        own = {name: getattr(self, name) for name in FUNCTIONS}
         return own | {"__errno_location": lambda _: self._errno.base}

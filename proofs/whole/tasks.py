@@ -1,4 +1,4 @@
-"""Shares the operations out into tasks. Sets that differ only in their variant share their values."""
+"""Shares the operations out into tasks. Sets that differ only in variant share their values."""
 
 import gc
 import time
@@ -10,6 +10,7 @@ from pathlib import Path
 
 from oilproof.parameters import Scheme, find
 from oilproof.proofs import contracts
+from oilproof.proofs.binary import loaded
 from oilproof.proofs.binary.image import Image
 from oilproof.proofs.binary.tasks import NAME, unchanged
 from oilproof.proofs.binary.values import Stop
@@ -17,6 +18,7 @@ from oilproof.proofs.report import PROVED, UNKNOWN, Gap, Plan, Result, Task
 from oilproof.proofs.whole import Operation, gap, scope
 from oilproof.proofs.whole.lemmas import Lemmas
 from oilproof.proofs.whole.prover import Outcome, Prover
+from oilproof.proofs.whole.system import FUNCTIONS
 from oilproof.proofs.workers import without_collector
 
 
@@ -29,12 +31,20 @@ def plan(chosen: Sequence[Operation], library: Path) -> Plan:
         else:
             sizes = "+".join(map(str, (s.vinegar, *s.oil)))
             shares[f"operations of {s.format} over {s.field} with {s.hash}, {sizes}"].append(each)
-    sha256 = Image(library).sha256
+    image = Image(library)
+    if loaded.possible():
+        loaded.check(image, _modelled(image))
     tasks = [
-        Task(name, partial(_run, library, sha256, share), _cost(share))
+        Task(name, partial(_run, library, image.sha256, share), _cost(share))
         for name, share in shares.items()
     ]
     return Plan("", tasks, gaps)
+
+
+def _modelled(image: Image) -> list[str]:
+    """The imports that a proof takes to be the C library's or libcrypto's."""
+    names = {target for target in image.pointers.values() if isinstance(target, str)}
+    return sorted(n for n in names if n in FUNCTIONS or n.startswith(("EVP_", "CRYPTO_")))
 
 
 def _cost(share: list[Operation]) -> float:

@@ -26,6 +26,7 @@ from oilproof.proofs.whole.signing import message_in
 
 # The counts of items, each with the items whose signature has another length. A pass takes 64.
 BATCHES: dict[int, Collection[int]] = {0: (), 1: (), 2: (), 3: (1,), 7: (0, 5), 70: (65,)}
+BATCHES[257] = range(256)
 
 # So that no access can run from one signature into the next.
 _GAP = 64
@@ -127,6 +128,8 @@ def _verify_many(caller: Caller, count: int, flaw: Flaw | None = None) -> None:
     signatures.holes = [
         range(at + size * (k not in short), at + size + _GAP) for k, at in enumerate(starts)
     ]
+    if count > 2:
+        caller.warm()
     messages = [caller.message(item + 1, streamed=item == 2) for item in range(count)]
     wrong = other_length(caller, size) if 0 < count < 8 and short else size - 1
     items = (
@@ -142,8 +145,6 @@ def _verify_many(caller: Caller, count: int, flaw: Flaw | None = None) -> None:
         "public_key": pk.base,
         "key_length": pk.size,
     }
-    if count > 2:
-        caller.warm()
     if flaw:
         due = flaw(caller, arguments)
         caller.require_status(caller.call("oilproof_verify_many", *arguments.values()), due)

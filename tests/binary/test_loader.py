@@ -163,7 +163,7 @@ EDITS = {
     dynamic_segment_read_from_elsewhere: "second dynamic segment",
     second_dynamic_segment: "second dynamic segment",
     import_renamed_behind_the_section_headers: "a call of memchr",
-    import_bound_to_local_code: "does not lead to the C library's memset",
+    import_bound_to_local_code: "does not lead to the system's memset",
     relro_ends_early: "an address depends on data",
     relro_over_the_code: "cannot be loaded",
     hash_table_without_the_kernel: f"the loader does not find {NAME}",
@@ -370,7 +370,7 @@ def test_another_library_may_not_supply_memset(assemble, judge, tmp_path):
     (tmp_path / "versions").write_text("OTHER { memset; };")
     wrong = function("memset", "not byte ptr [rdi]")
     other = assemble(wrong, "--version-script=versions", name="other")
-    assert "does not lead to the C library's memset" in judge(assemble(USUAL, f"{NOW},{other}"))
+    assert "does not lead to the system's memset" in judge(assemble(USUAL, f"{NOW},{other}"))
 
 
 def test_a_library_that_never_finishes_loading_is_refused(assemble, judge, monkeypatch):

@@ -11,12 +11,12 @@ from oilproof.vectors.rsp import answer, requests
 
 KNOWN = json.loads((Path(__file__).parents[1] / "known_answers.json").read_text())["schemes"]
 
-ONE_OF_EACH_FAMILY = ["uov-r2-Ip-pkc-skc", "rainbow-I-classic", "mqsign-lr-1"]
-MORE = ["mqsign-rr-1", "uov-r3-Is-classic", "uov-slk-I", "rainbow-I-compressed"]
+MORE = ["uov-r2-Ip-pkc-skc", "uov-r3-Is-classic", "uov-slk-I"]
+MORE += ["rainbow-I-classic", "rainbow-I-compressed", "mqsign-rr-1"]
 
 
 @pytest.mark.parametrize(
-    "name", [*ONE_OF_EACH_FAMILY, *(pytest.param(name, marks=pytest.mark.sweep) for name in MORE)]
+    "name", ["mqsign-lr-1", *(pytest.param(name, marks=pytest.mark.sweep) for name in MORE)]
 )
 def test_first_record(name):
     cryptol, request = implementation(name, "cryptol"), next(requests(1))

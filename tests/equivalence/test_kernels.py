@@ -42,7 +42,8 @@ def test_small_and_awkward_sizes(cryptol, native, backends, kernel, data, placem
     assert dissenters(call, cryptol, native, others(kernel, backends), placements) == []
 
 
-@pytest.mark.parametrize("kernel", BINARY)
+# `test_every_contract_of_level_one` has the other kernels.
+@pytest.mark.parametrize("kernel", ["solve", "complete", "public_map"])
 def test_one_real_size(cryptol, native, backends, kernel):
     call = cases.build(first_contract(kernel), seed=1)
     assert dissenters(call, cryptol, native, others(kernel, backends)) == []
@@ -59,7 +60,7 @@ def test_contracts_hold_for_bytes_that_are_no_element(cryptol, native, backends,
     assert dissenters(call, cryptol, native, backends) == []
 
 
-@pytest.mark.parametrize("depth", range(3))
+@pytest.mark.parametrize("depth", [0, pytest.param(1, marks=pytest.mark.sweep), 2])
 @pytest.mark.parametrize("matrix", cases.MATRICES)
 def test_every_hard_matrix_in_every_solver(cryptol, native, backends, matrix, depth):
     """A side of 20 is beyond pivot windows of 8 and 16 rows."""

@@ -55,7 +55,7 @@ def signature_or_failure(impl, sk, message, seed, way):
 
 
 @pytest.mark.parametrize("name", TOYS)
-@share(50)
+@share(100)
 @given(seed=seeds, message=messages, way=st.integers(0, 5), bit=st.integers(0, 999))
 def test_whole_operations(name, seed, message, way, bit):
     pk, sk = agreed(name, lambda impl: impl.keygen(Drbg(seed)))
@@ -67,7 +67,13 @@ def test_whole_operations(name, seed, message, way, bit):
 
 
 @pytest.mark.parametrize(
-    ("name", "way"), [(name, way) for name in TOYS for way in ways(name)], ids=str
+    ("name", "way"),
+    [
+        pytest.param(name, way, marks=[pytest.mark.sweep] * (way in ways(name)[1:-1]))
+        for name in TOYS
+        for way in ways(name)
+    ],
+    ids=str,
 )
 def test_each_way_to_sign_is_accepted_by_every_implementation(name, way):
     """The seed is one whose first try is rejected, so that all must retry alike."""

@@ -38,7 +38,9 @@ def agree(scheme, ways):
     assert not cryptol.verify(pk, b"another message", signature)
 
 
-@pytest.mark.parametrize("name", ["uov-slk-I", "rainbow-I-circumzenithal", "mqsign-rr-1"])
+@pytest.mark.parametrize(
+    "name", ["uov-r2-Ip-pkc-skc", "uov-slk-I", "rainbow-I-circumzenithal", "mqsign-rr-1"]
+)
 def test_one_way_in_variants_that_have_no_toy_set(name):
     agree(shrunk(find(name)), [("bmi1", True)])
 
