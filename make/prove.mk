@@ -3,11 +3,12 @@
 # One real set for each family.
 PROVE_SETS ?= uov-r2-Ip-classic rainbow-I-classic mqsign-lr-1 circulant-80
 
-prove: setup ## Prove the vector machine code of one real set of each family, and the links of UOV's
-	$(BIN)/oilproof prove --prover model uov-r2-Ip-classic
+# The proof of Rainbow's key generation rests on one link.
+prove: setup ## Prove one real set of each family, from its Cryptol to the machine code
+	$(BIN)/oilproof prove --prover model rainbow-I-classic --kernel derive_layers
 	$(BIN)/oilproof prove --jobs $(JOBS) $(PROVE_SETS)
 
-prove-all: setup ## Prove the machine code and the links of every set
+prove-all: setup ## Prove the operations, the kernels and the links of every set
 	$(BIN)/oilproof prove --prover binary --prover model --jobs $(JOBS)
 
 proof-times: setup ## The same, and rewrite the table of times in docs/proving.md

@@ -14,39 +14,48 @@ from pathlib import Path
 from oilproof import pages, tools
 from oilproof.errors import OilproofError
 from oilproof.parameters import find
-from oilproof.proofs import claims, runner
-from oilproof.proofs.report import PROVED, Report, counted, title
+from oilproof.proofs import claims, failures, runner
+from oilproof.proofs.report import OPERATIONS, Result, counted, kind_of, title
 
-_TIMED = ("binary", "model")
+_KINDS = {"contract": "Kernels", "operation": "Operations", "link": "Links"}
 
 
-def seconds(report: Report) -> str:
-    """For each family and prover: the seconds of its quickest real set, and of its slowest."""
+def seconds(results: Sequence[Result]) -> str:
+    """For each family and kind of claim: the seconds of its quickest real set and its slowest."""
     sums: dict[tuple[str, str], dict[str, float]] = defaultdict(lambda: defaultdict(float))
-    for result in report.results:
+    # One proof of an operation serves every back end.
+    once = {(r.scheme, r.kernel if r.kernel in OPERATIONS else title(r)): r for r in results}
+    for result in once.values():
         if (scheme := find(result.scheme)).status != "toy":
-            sums[scheme.family, result.prover][scheme.name] += result.seconds
+            sums[scheme.family, kind_of(result)][scheme.name] += result.seconds
 
     def span(sets: dict[str, float]) -> str:
         return f"{min(sets.values()):.0f} to {max(sets.values()):.0f}" if sets else "-"
 
-    rows = [[name, *(span(sums[key, p]) for p in _TIMED)] for key, name in claims.FAMILIES.items()]
-    return pages.table(["Seconds for one set", *(f"`{prover}`" for prover in _TIMED)], rows)
+    rows = [[name, *(span(sums[key, k]) for k in _KINDS)] for key, name in claims.FAMILIES.items()]
+    return pages.table(["Seconds for one set", *_KINDS.values()], rows)
 
 
 def _times(jobs: int) -> str:
-    start = time.monotonic()
-    report = runner.prepare(provers=_TIMED).report(jobs, print)
-    for result in report.results:
-        if result.status != PROVED:
-            raise OilproofError(
-                f"{result.status}: {result.scheme} {title(result)}: {result.detail}"
-            )
-    usage, wall = resource.getrusage(resource.RUSAGE_CHILDREN), time.monotonic() - start
-    return (
-        f"{seconds(report)}\n"
-        f"All {counted(report.results)} took {wall / 60:.0f} minutes in {jobs} processes,\n"
-        f"on an {pages.processor()}. The largest process took {usage.ru_maxrss / 2**20:.1f} GB."
+    results, said = [], []
+    for prover in ("binary", "model"):
+        start = time.monotonic()
+        report = runner.prepare(provers=[prover]).report(jobs, print)
+        if not report.holds:
+            print(*failures.lines(report.results), sep="\n")
+            raise OilproofError(f"not all is proved by {prover}, so no time is written")
+        minutes = (time.monotonic() - start) / 60
+        results += report.results
+        said.append(f"`{prover}` proved {counted(report.results)} in {minutes:.0f} minutes.")
+        print(said[-1])
+    gigabytes = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 2**20
+    return "\n".join(
+        [
+            seconds(results),
+            *said,
+            f"Each ran in {jobs} processes, on an {pages.processor()}.",
+            f"The largest process took {gigabytes:.1f} GB.",
+        ]
     )
 
 

@@ -47,6 +47,7 @@ class Lemmas:
     """Each is proved once for a library. It gives the functions that it ran through."""
 
     def __init__(self, image: Image) -> None:
+        self.image = image
         self._process = _Resuming(image, Symbols(8), instructions.MODELS)
         self.counts, self.chooses = cache(self._counts), cache(self._chooses)
         self.retries = cache(self._retries)

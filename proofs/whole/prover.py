@@ -8,7 +8,6 @@ from pathlib import Path as Folder
 from oilproof.backends import BACKENDS
 from oilproof.parameters import Scheme
 from oilproof.proofs import model
-from oilproof.proofs.binary.image import Image
 from oilproof.proofs.binary.values import Stop
 from oilproof.proofs.contracts import Contract, calls
 from oilproof.proofs.model import ring
@@ -55,10 +54,11 @@ class Prover:
         ring.require(first.field, self._root)
         return Kernels(Specification(self._sets, list(contracts.values()), self._root))
 
-    def prove(self, image: Image, lemmas: Lemmas, scheme: Scheme, operation: str) -> Outcome:
+    def prove(self, lemmas: Lemmas, scheme: Scheme, operation: str) -> Outcome:
+        """For the library of the `lemmas`."""
         listed, ran = Operation(scheme.name, operation, _ANY_BACKEND).needs, set[str]()
         try:
-            subject = Subject(image, scheme, listed, self._kernels)
+            subject = Subject(lemmas.image, scheme, listed, self._kernels)
             ran = subject.process.ran
             for name, case in CASES[operation](scheme):
                 subject.process.case = name

@@ -123,7 +123,7 @@ class Specification:
             if flag in self.path.facts:
                 self.consulted.add(flag)
                 return self.path.facts[flag] != negated
-        raise Stop("the Cryptol branches on something that the code has not asked")
+        raise Stop("the code does not solve or compare the bytes that the Cryptol does")
 
     def value(self, scheme: Scheme, operation: str, *arguments: Value) -> Value:
         """A goal of goals.py. Its searches take the outcomes of the path's loops in turn."""

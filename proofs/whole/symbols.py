@@ -60,7 +60,9 @@ class Symbols:
         starts = np.flatnonzero(flat[1:] - flat[:-1] != (flat[:-1] > 255)) + 1
         firsts = np.concatenate([flat[:1], flat[starts]])
         if (firsts < 0).any():
-            raise Stop("bytes are used that are not initialised, or that are an address")
+            raise Stop(
+                "bytes are used that are not initialised, or are part of an address or count"
+            )
         key = np.concatenate([[len(flat)], starts, firsts]).tobytes()
         return self._names.setdefault(key, len(self._names))
 

@@ -54,12 +54,11 @@ def _cost(share: list[Operation]) -> float:
 
 @without_collector()
 def _run(library: Path, sha256: str, share: list[Operation]) -> list[Result]:
-    image, start = unchanged(library, sha256), time.perf_counter()
-    lemmas, results = Lemmas(image), []
+    lemmas, start, results = Lemmas(unchanged(library, sha256)), time.perf_counter(), []
     prover = Prover(list({each.scheme: find(each.scheme) for each in share}.values()))
     share = sorted(share, key=lambda each: (each.scheme, each.kernel))
     for (name, operation), group in groupby(share, lambda each: (each.scheme, each.kernel)):
-        outcome = prover.prove(image, lemmas, scheme := find(name), operation)
+        outcome = prover.prove(lemmas, scheme := find(name), operation)
         gc.collect()
         seconds, start = round(time.perf_counter() - start, 3), time.perf_counter()
         results += [_result(scheme, each, outcome, lemmas, seconds) for each in group]

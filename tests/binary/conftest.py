@@ -3,17 +3,20 @@
 import shutil
 import subprocess
 import sys
-from functools import reduce
+from functools import cache, lru_cache, reduce
 from pathlib import Path
 
 import pytest
 
 from oilproof import native
+from oilproof.parameters import find
 from oilproof.proofs.binary import counterexample, frames, tables
 from oilproof.proofs.binary.export import specification
 from oilproof.proofs.binary.image import Image
 from oilproof.proofs.binary.prover import Prover
 from oilproof.proofs.binary.terms import NO_SCALAR, fields
+from oilproof.proofs.whole import prover as operations
+from oilproof.proofs.whole.lemmas import Lemmas
 
 IMPL = Path(__file__).parents[2] / "impl"
 
@@ -97,5 +100,17 @@ def value():
             total ^= tables.entries(table)[256 * high + run(store, operand, known)]
         known[cell] = total
         return total
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def whole():
+    """whole(path, set, operation) says why it is not proved, given its kernels. "" means it is."""
+    provers = cache(lambda name: operations.Prover([find(name)]))
+    lemmas = lru_cache(1)(lambda path: Lemmas(Image(path)))
+
+    def run(path, name, operation):
+        return provers(name).prove(lemmas(path), find(name), operation).failure
 
     return run

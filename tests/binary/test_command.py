@@ -7,33 +7,40 @@ import signal
 import subprocess
 import sys
 from contextlib import suppress
+from itertools import product
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 
 from oilproof import tools
+from oilproof.backends import BACKENDS
 from oilproof.proofs import runner
 from oilproof.proofs.binary import loaded
 from oilproof.proofs.binary.image import Image
 from oilproof.proofs.contracts import contracts
+from oilproof.proofs.report import OPERATIONS
 from oilproof.proofs.saw import prover as saw_prover
 
 ONE = ("--kernel", "add", "--backend", "avx2", "--jobs", 1)
 
 
-def test_every_contract_of_every_back_end_is_proved(cli, library, tmp_path):
-    outcome = cli("prove", "TOY-rainbow", "--jobs", 1, "--json", "--junit", tmp_path / "out.xml")
+def test_every_contract_and_operation_of_every_back_end_is_proved(cli, library, tmp_path):
+    outcome = cli("prove", "TOY-rainbow", "--jobs", 2, "--json", "--junit", tmp_path / "out.xml")
     report, listed = json.loads(outcome.out), contracts(["toy-rainbow"])
     assert outcome.status == 0 and report["library"] == str(library)
     assert {result["status"] for result in report["results"]} == {"proved"}
     entries = report["results"]
     assert sorted((e["backend"], e["kernel"], *e["sizes"].items()) for e in entries) == sorted(
-        (c.backend, c.kernel, *c.sizes) for c in listed
+        [*((c.backend, c.kernel, *c.sizes) for c in listed), *product(BACKENDS, OPERATIONS)]
     )
+    sign = next(r for r in entries if (r["backend"], r["kernel"]) == ("gfni", "sign"))
+    assert {"oilproof_sign", "oilproof_retry", "oilproof_gfni_search"} <= set(sign["symbols"])
+    assert sign["calls"] and set(sign["calls"]) <= {c.name for c in listed if c.backend == "gfni"}
+    assert "declared: whether a linear system is solvable steers a branch" in sign["scope"]
     complete = next(r for r in entries if (r["backend"], r["kernel"]) == ("avx2", "complete"))
     assert {"oilproof_avx2_complete", "oilproof_avx2_search"} <= set(complete["symbols"])
-    assert len(ElementTree.parse(tmp_path / "out.xml").findall(".//testcase")) == len(listed)
+    assert len(ElementTree.parse(tmp_path / "out.xml").findall(".//testcase")) == len(entries)
 
 
 def test_a_library_with_one_changed_instruction_is_not_proved(cli, library, executed, tmp_path):
@@ -47,6 +54,7 @@ def test_a_library_with_one_changed_instruction_is_not_proved(cli, library, exec
     assert outcome.status == 1 and "NOT PROVED" in outcome.out
     assert "refuted: toy-mqsign-lr avx2 spread(" in outcome.out
     assert outcome.out.count("\n    avx2 complete of toy-mqsign-lr") == 1
+    assert outcome.out.count("\n    avx2 sign of toy-mqsign-lr") == 1
     assert "unknown: toy-mqsign-lr avx2 complete" not in outcome.out
     assert "gfni" not in outcome.out.partition("refuted:")[2].partition("NOT PROVED")[0]
 
@@ -58,10 +66,10 @@ def test_shards_share_out_every_task_once():
     assert sorted(names((1, 2)) + names((2, 2))) == sorted(names((1, 1)))
 
 
-def test_two_jobs_give_a_whole_report(cli):
-    outcome = cli("prove", "toy-uov", "--jobs", 2)
-    count = len(contracts(["toy-uov"]))
-    assert outcome.status == 0 and f"proved for all inputs: {count} contracts" in outcome.out
+def test_an_operation_brings_its_kernels_and_states_its_limits(cli):
+    outcome = cli("prove", "toy-uov", "--kernel", "verify_many", "--backend", "avx2", "--jobs", 1)
+    assert outcome.status == 0 and " contracts and 1 operation; left out" in outcome.out
+    assert "covered: batches of 0, 1, 2, 3, 7, 70, 257 items only (verify_many)" in outcome.out
 
 
 @pytest.mark.parametrize(
@@ -92,14 +100,14 @@ def test_kernels_and_back_ends_are_chosen_and_the_rest_counted(cli):
     assert report["holds"] and {r["backend"] for r in report["results"]} == {"gfni"}
     assert cli(*line).out.splitlines()[-1] == (
         f"proved for all inputs: {len(chosen)} contracts; "
-        f"left out: {len(listed) - len(chosen)} of other kernels or back ends"
+        f"left out: {len(listed) + len(BACKENDS) * len(OPERATIONS) - len(chosen)} of other kernels or back ends"
     )
 
 
 @pytest.mark.parametrize(
     "arguments, cause",
     [
-        (["toy-uov", "--shard", "4/4"], "in other shards"),
+        (["toy-uov", "--shard", "9/9"], "in other shards"),
         (["toy-circulant", "--backend", "portable"], "not covered"),
         (["toy-uov", "--kernel", "derive_layers"], "nothing of toy-uov"),
         (["toy-uov", "toy-circulant", *ONE], "nothing of toy-circulant"),

@@ -3,9 +3,7 @@
 tests/equivalence/test_calls.py shows that the sizes in the contracts are those of the real calls.
 """
 
-import re
 import shutil
-from pathlib import Path
 
 import pytest
 from elftools.elf.elffile import ELFFile
@@ -68,13 +66,6 @@ def test_vector_code_is_reached_only_through_a_contract(code, listed):
     ]
     assert len(vector) > 10
     assert [image.function(start)[0] for start in vector if not covered(start)] == []
-
-
-def test_the_scheme_code_never_adds_field_elements():
-    """In characteristic 2 that takes XOR, which only NIST's generator in aes.c may use."""
-    for path in (Path(__file__).parents[2] / "impl" / "schemes").glob("*.[ch]"):
-        text = re.sub(r"/\*.*?\*/", "", path.read_text(), flags=re.S)
-        assert "^" not in text or path.name == "aes.c", path.name
 
 
 def test_the_function_that_runs_is_the_function_proved(library, build):

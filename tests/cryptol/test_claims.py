@@ -9,7 +9,7 @@ from oilproof.cli.main import main
 from oilproof.proofs import __main__ as tables
 from oilproof.proofs import binary, claims
 from oilproof.proofs.contracts import contracts
-from oilproof.proofs.report import Report, Result
+from oilproof.proofs.report import Result
 from oilproof.proofs.saw import coverage
 
 README = Path(__file__).parents[2] / "README.md"
@@ -61,5 +61,8 @@ def test_the_list_needs_no_prover(monkeypatch, capsys):
 
 def test_the_times_add_up_each_real_set():
     spent = [(SETS[0], 2), (SETS[0], 3), (SETS[1], 9), ("toy-uov", 1)]
-    results = [Result(name, "solve", "avx2", "binary", "proved", s) for name, s in spent]
-    assert "| UOV | 5 to 9 | - |" in tables.seconds(Report(Path(), "", {}, results, []))
+    results = [
+        Result(name, "solve", "avx2", "binary", "proved", s, sizes={"side": s}) for name, s in spent
+    ]
+    results += [Result(SETS[0], "sign", b, "binary", "proved", 7) for b in ("avx2", "gfni")]
+    assert "| UOV | 5 to 9 | 7 to 7 | - |" in tables.seconds(results)
