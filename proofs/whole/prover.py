@@ -11,7 +11,7 @@ from oilproof.proofs import model
 from oilproof.proofs.binary.values import Stop
 from oilproof.proofs.contracts import Contract, calls
 from oilproof.proofs.model import ring
-from oilproof.proofs.whole import Operation, pools, signing, verifying
+from oilproof.proofs.whole import Operation, nist, pools, signing, verifying
 from oilproof.proofs.whole.caller import Caller, Subject
 from oilproof.proofs.whole.flaws import Case
 from oilproof.proofs.whole.kernels import Kernels, at_one_point
@@ -60,7 +60,7 @@ class Prover:
         try:
             subject = Subject(lemmas.image, scheme, listed, self._kernels)
             ran = subject.process.ran
-            for name, case in CASES[operation](scheme):
+            for name, case in (*CASES[operation](scheme), *nist.cases(operation)):
                 subject.process.case = name
                 explore(partial(_follow, subject, case), f"with {name}")
             ran.update(*map(lemmas.counts, sorted(subject.counted)))

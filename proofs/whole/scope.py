@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from oilproof.parameters import Scheme
+from oilproof.proofs.whole.nist import LENGTHS
 from oilproof.proofs.whole.pools import CAPACITY
 from oilproof.proofs.whole.signing import checks_blank_keys
 from oilproof.proofs.whole.verifying import BATCHES
@@ -13,6 +14,8 @@ def lines(scheme: Scheme, operation: str) -> Iterator[str]:
     yield "covered: each call that can fail, on the first path to it and at its first two turns"
     if operation not in ("keygen", "pool_fill"):
         yield "covered: messages of any length"
+    if operation in ("sign", "verify"):
+        yield f"covered: NIST's interface for messages of {', '.join(map(str, LENGTHS))} bytes only"
     if operation == "verify_many":
         yield f"covered: batches of {', '.join(map(str, BATCHES))} items only"
     if operation.startswith("pool"):

@@ -100,7 +100,8 @@ def test_kernels_and_back_ends_are_chosen_and_the_rest_counted(cli):
     assert report["holds"] and {r["backend"] for r in report["results"]} == {"gfni"}
     assert cli(*line).out.splitlines()[-1] == (
         f"proved for all inputs: {len(chosen)} contracts; "
-        f"left out: {len(listed) + len(BACKENDS) * len(OPERATIONS) - len(chosen)} of other kernels or back ends"
+        f"left out: {len(listed) + len(BACKENDS) * len(OPERATIONS) - len(chosen)} "
+        "of other kernels or back ends"
     )
 
 

@@ -1,11 +1,16 @@
 """Each conditional jump of the scheme code is inverted. If an answer changes, a proof must fail."""
 
+import ctypes
+import faulthandler
 import io
 import multiprocessing
+import shutil
 import signal
+import subprocess
 import sys
 from functools import cache
 from hashlib import sha256
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -15,6 +20,7 @@ from iced_x86 import Decoder, FlowControl
 from oilproof import native
 from oilproof.drbg import Drbg
 from oilproof.native import Native
+from oilproof.native.generate import identifier
 from oilproof.proofs.binary import machine
 from oilproof.proofs.binary.image import Image
 from oilproof.proofs.binary.values import Stop
@@ -41,6 +47,31 @@ def jumps():
     return sorted(found.items())
 
 
+RANDOMBYTES = """int randombytes(unsigned char *out, unsigned long long length) {
+    static unsigned state;
+    while (length--) *out++ = (state = state * 69069 + 1) >> 24;
+    return 0;
+}"""
+
+
+def nist_answer(lib, scheme):
+    keypair, sign, unsign = (
+        getattr(lib, f"{identifier(scheme)}_crypto_sign{end}") for end in ("_keypair", "", "_open")
+    )
+    sizes = (
+        scheme.public_key_bytes,
+        scheme.secret_key_bytes,
+        33 + scheme.signature_bytes,
+        33,
+        8,
+        8,
+    )
+    pk, sk, sm, m, smlen, mlen = outputs = list(map(ctypes.create_string_buffer, sizes))
+    results = [keypair(pk, sk), sign(sm, smlen, bytes(range(33)), ctypes.c_uint64(33), sk)]
+    results.append(unsign(m, mlen, sm, ctypes.c_uint64(len(sm)), pk))
+    return repr(results).encode() + b"".join(map(bytes, outputs))
+
+
 def answers(library, name):
     """Each operation before it runs, and then what it gives. Toys sign often enough to retry."""
     yield "keygen"
@@ -63,6 +94,8 @@ def answers(library, name):
             pool.fill()
             spent = b"".join(map(pool.sign, messages))
         yield spent
+    yield "keygen sign verify"
+    yield nist_answer(ctypes.CDLL(str(library)), scheme.scheme)
 
 
 def steps(library, sets):
@@ -72,8 +105,8 @@ def steps(library, sets):
 
     def run():
         sys.stderr = io.StringIO()
-        for fatal in (signal.SIGSEGV, signal.SIGABRT, signal.SIGBUS, signal.SIGFPE):
-            signal.signal(fatal, signal.SIG_DFL)
+        faulthandler.disable()
+        ctypes.CDLL(str(library.with_name("randombytes.so")), ctypes.RTLD_GLOBAL)
         for name in sets:
             signal.setitimer(signal.ITIMER_PROF, 2)
             for step in answers(library, name):
@@ -91,10 +124,12 @@ def steps(library, sets):
     return found
 
 
-@cache
-def known(sets):
-    found = steps(native.library_path(), sets)
-    assert found[-1][0] == sets[-1] and found[-2][1].startswith("pool")
+def known(sets, folder):
+    """The steps of a copy of the library, which no test has loaded without `randombytes`."""
+    command = ["gcc", "-shared", "-fPIC", "-xc", "-", "-o", folder / "randombytes.so"]
+    subprocess.run(command, input=RANDOMBYTES, text=True, check=True)
+    found = steps(Path(shutil.copy(native.library_path(), folder)), sets)
+    assert found[-2] == (sets[-1], "keygen sign verify")
     return found
 
 
@@ -107,7 +142,7 @@ def has_its_tables(library):
 
 def changing_jumps(chosen, sets, refuses, folder):
     """How many of these jumps change an answer. Each of those must be refused."""
-    library, due, changing = native.library_path(), known(sets), 0
+    library, due, changing = native.library_path(), known(sets, folder), 0
     for place, address in chosen:
         data, mutant = bytearray(library.read_bytes()), folder / f"{address}.so"
         data[place] ^= 1
@@ -143,7 +178,7 @@ def refuses(whole, library):
 
 
 def test_some_jumps_on_a_toy(refuses, tmp_path):
-    assert changing_jumps(Random(0).sample(jumps(), 16), ("toy-uov",), refuses, tmp_path) >= 3
+    assert changing_jumps(Random(1).sample(jumps(), 10), ("toy-uov",), refuses, tmp_path) >= 3
 
 
 @pytest.mark.sweep

@@ -171,6 +171,14 @@ MORE_BUGS = {
         ("pool.c", " || pool->owner != getpid()", ""),
         (UOV, "pool_sign", "a child whose memory was copied"),
     ),
+    "crypto_sign_open gives +1 for a forgery": (
+        ("nist.c", "return fail(m, length, sm, smlen);", "return -fail(m, length, sm, smlen);"),
+        (UOV, "verify", "0, or -1 for a failure"),
+    ),
+    "crypto_sign takes the system's randomness": (
+        ("nist.c", "bytes,\n                      generator()))", "bytes, NULL))"),
+        (UOV, "sign", "`randombytes` just if the program has it"),
+    ),
     "a stream drops its pieces of one byte": (
         ("hash.c", "stream, bytes, length))", "stream, bytes, length == 1 ? 0 : length))"),
         (UOV, "verify", "a streamed message"),
