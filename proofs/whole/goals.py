@@ -103,7 +103,10 @@ def _kernel(index: int, contract: Contract) -> str:
 def read(sets: Sequence[Scheme], contracts: Sequence[Contract], root: Path) -> core.Core:
     """The definitions for sets that differ only in their variant. Contract k is `kernel<k>`."""
     first = sets[0]
-    goals = [*map(_operations, sets), *(_kernel(*each) for each in enumerate(contracts))]
+    goals = [
+        *dict.fromkeys(map(_operations, sets)),
+        *(_kernel(*each) for each in enumerate(contracts)),
+    ]
     if len(first.oil) == 2:
         goals.append((root / _TWINS).read_text())
     text = _MODULE.format(

@@ -69,6 +69,8 @@ class Kernels:
         if key not in self._known:
             words = list(map(symbols.to_elements, inputs))
             results, flag, systems = self.specification.kernel(contract, words, solved)
+            if contract.kernel == "product":  # It makes parts of Rainbow's secret key.
+                symbols.keep_whole(results[0])
             self._known[key] = list(map(symbols.to_bytes, results)), flag, systems
         return self._known[key]
 

@@ -47,10 +47,10 @@ def _call(caller: Caller, name: str, operation: str, own: Callable[[], None], *g
     return not result
 
 
-def _generator(caller: Caller, operation: str) -> Callable[[Value], None]:
-    """Links `randombytes`, or does not. Gives the check of the generator that an operation gets."""
+def _generator(caller: Caller, operation: str, varied: bool = True) -> Callable[[Value], None]:
+    """Gives the check of an operation's generator. If `varied`, a path links `randombytes`."""
     process, memory = caller.process, caller.process.memory
-    linked, failed = process.path.choose("the program has `randombytes`"), []
+    linked, failed = varied and process.path.choose("the program has `randombytes`"), []
 
     def randombytes(_: Process) -> Value:
         length = process.number(1)
@@ -120,7 +120,7 @@ def _require_output(
 
 
 def _sign(caller: Caller, length: int, in_place: bool) -> None:
-    process, scheme, random = caller.process, caller.scheme, _generator(caller, "sign")
+    process, scheme, random = caller.process, caller.scheme, _generator(caller, "sign", length == 1)
     total, sk = length + scheme.signature_bytes, process.handles("`sk`", 1)
     m, sm = _buffers(caller, length, total, in_place)
     count = process.region("`smlen`", np.full(8, UNDEFINED), True, 8)

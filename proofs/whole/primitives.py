@@ -223,17 +223,16 @@ class Primitives:
                 else:
                     scalars.append(part.scalar)
                     scaled.append(part.parts[0])
-            polynomials = self._symbols.polynomials
             if scaled:
-                plain.append(polynomials.matrix(np.array(scaled)).combine(np.array(scalars)))
-            total.value, total.parts = polynomials.add(np.array(plain)), ()
+                plain.append(self._symbols.matrix(np.array(scaled)).combine(np.array(scalars)))
+            total.value, total.parts = self._symbols.polynomials.add(np.array(plain)), ()
         return total.value
 
     def products(self, a: int, b: int, c: int, w: int, matrices: Value, vectors: Value) -> Cells:
         """`plain` of Products.cry."""
         scalars = self.low_first(self.array(vectors, (b, (c * self._bits, BIT))))
         columns = self.array(matrices, (a, (c, (w, BIT))))
-        ready = map(self._symbols.polynomials.matrix, columns)
+        ready = map(self._symbols.matrix, columns)
         return np.array([[matrix.combine(each) for each in scalars] for matrix in ready])
 
     def low_first(self, vectors: Cells) -> Cells:

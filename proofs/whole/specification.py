@@ -65,6 +65,7 @@ _SHARED = [
     "band_rows",
     "encode_free",
 ]
+_ROTATIONS = "expand_rotations"
 _SHARED_GOALS = ("keygen", "verify", "blank")
 
 
@@ -111,6 +112,8 @@ class Specification:
         core = goals.read(sets, contracts, root)
         self._program = Program(core, sizes, natives, self.holds, shared, self.symbols.name)
         self._program.wrap("PublicMap", lambda own: curried(partial(self._public_map, own), 2))
+        if first.format == "mqsign":
+            self._program.wrap("Compose", lambda own: partial(self._compose, first, own))
         if len(first.oil) == 2:
             self._program.wrap("Compose", lambda _: self._program["kernels_Compose"])
             self._program.wrap("Seeded", lambda _: self._program["kernels_Seeded"])
@@ -153,7 +156,8 @@ class Specification:
                 kind: Type = (8 * part.width, BIT)
                 for size in reversed(part.shape):
                     kind = (size, kind)
-                results.append(self.primitives.array(result, kind))
+                cells = self.primitives.array(result, kind)
+                results.append(self._named(cells) if contract.kernel == _ROTATIONS else cells)
             return results, values[-1] if contract.flag else None, self._systems
         finally:
             self._outcomes = None
@@ -190,6 +194,23 @@ class Specification:
         item, pattern = self.symbols.original(self._words(vector))
         value = self._words(own(key)(pattern))
         return value if item is None else self.symbols.copy(value, item)
+
+    def _named(self, cells: Cells) -> Cells:
+        """Atoms that stand for just these cells, and forget how they were made."""
+        polynomials = self.symbols.polynomials
+        if polynomials.are_atoms(cells):
+            return cells
+        name = "named", self.symbols.name(cells)
+        return polynomials.atoms(name, cells.size, True).reshape(cells.shape)
+
+    def _compose(self, scheme: Scheme, own: Value, secrets: Value) -> Value:
+        """MQ-Sign-LR's F1 is named, here and as the kernel gives it. Each of its equations is
+        another sum, so to multiply them out would take o times the work of any other key."""
+        t, f1, f2 = map(force, force(secrets))
+        v, width = scheme.vinegar, scheme.m * self.symbols.bits
+        forms, upper = self.primitives.array(f1, (v, (v, (width, BIT)))).copy(), np.triu_indices(v)
+        forms[upper] = self._named(forms[upper])
+        return own((t, forms, f2))
 
     def _words(self, value: Value) -> Cells:
         """The elements of data that holds no known word, so that its type is not needed."""

@@ -45,6 +45,8 @@ class Symbols:
         self._loose: dict[int, list[int]] = {}
         self._counters: dict[int, int] = {}
         self._copies: dict[int, tuple[int, int]] = {}
+        # For a family of sums that is kept whole, how far it is to the atoms that stand for it.
+        self._whole: dict[int, int] = {}
 
     def name(self, cells: Cells) -> int:
         """A number that equal strings of cells share, and no others."""
@@ -142,6 +144,19 @@ class Symbols:
         if constant or len(summands) < 2 or not plain:
             return self.unknown(("byte", cell), 1)
         return self.polynomials.add([self.to_elements(np.array([a])) for a, _, _ in summands])
+
+    def keep_whole(self, cells: Cells) -> None:
+        """From here on a product takes these sums as atoms, and does not multiply them out."""
+        for family in np.unique(cells[cells > 255] >> LANE_BITS).tolist():
+            if not self.polynomials.are_atoms(np.array([first := family << LANE_BITS])):
+                self._whole[family] = int(self.unknown(("whole", family), 1)[0]) - first
+
+    def matrix(self, rows: Cells) -> polynomials.Matrix:
+        """The rows, ready to be scaled and summed."""
+        if self._whole:
+            moves = _by_family(rows.ravel() >> LANE_BITS, lambda family: self._whole.get(family, 0))
+            rows = rows + moves.reshape(rows.shape)
+        return self.polynomials.matrix(rows)
 
     def equal(self, a: Cells, b: Cells) -> int:
         """The flag of whether two strings of elements are equal."""

@@ -30,7 +30,9 @@ def plan(chosen: Sequence[Operation], library: Path) -> Plan:
             gaps.append(Gap(each.scheme, each.kernel, each.backend, NAME, reason))
         else:
             sizes = "+".join(map(str, (s.vinegar, *s.oil)))
-            shares[f"operations of {s.format} over {s.field} with {s.hash}, {sizes}"].append(each)
+            # Rainbow's seeded keys share little with its classic ones, but for a process's memory.
+            kind = "seeded " * (len(s.oil) == 2 and s.seeded_public_key) + s.format
+            shares[f"operations of {kind} over {s.field} with {s.hash}, {sizes}"].append(each)
     image = Image(library)
     if loaded.possible():
         loaded.check(image, _modelled(image))
