@@ -2,5 +2,6 @@
  * It drops the empty statement that hides a wipe from the optimiser. The wipe itself stays. */
 #include <string.h>
 
+#include "schemes/secrets.h" /* First: its own asm is in a function that no kernel calls. */
 #define __asm__
 #define volatile(...)

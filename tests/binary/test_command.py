@@ -49,7 +49,7 @@ def test_a_library_with_one_changed_instruction_is_not_proved(cli, library, exec
     xor = next(i for i in map(image.decode, executed(spread)) if str(i).startswith("vpxor"))
     data[data.index(0xEF, xor.ip + 2, xor.next_ip)] = 0xEB  # vpor
     (path := tmp_path / "changed.so").write_bytes(data)
-    vector = ("--backend", "avx2", "--backend", "gfni")
+    vector = ("--backend", "avx2", "--backend", "gfni", "--kernel", "spread", "--kernel", "sign")
     outcome = cli("prove", "toy-mqsign-lr", "--library", path, "--jobs", 1, *vector)
     assert outcome.status == 1 and "NOT PROVED" in outcome.out
     assert "refuted: toy-mqsign-lr avx2 spread(" in outcome.out
@@ -164,6 +164,7 @@ def test_a_run_that_is_stopped_leaves_no_process_and_no_file(
     ending, status, jobs, tmp_path, eventually
 ):
     line = ["prove", "uov-r3-III-classic", "--jobs", str(jobs), "--junit", "out.xml"]
+    line += ["--kernel", "derive", "--kernel", "complete"]
     run = subprocess.Popen(
         [sys.executable, "-m", "oilproof", *line],
         cwd=tmp_path,

@@ -19,7 +19,7 @@ SETS = ["uov-r2-Ip-classic", "uov-r3-Ip-classic", "rainbow-I-classic", "rainbow-
 def cells(family):
     lines = claims.table(claims.rows(contracts([*SETS, "toy-uov"]))).splitlines()
     (line,) = (line for line in lines if line.startswith(f"| {family} |"))
-    return dict(zip(claims.PROVERS, line.split(" | ")[1:], strict=False))
+    return dict(zip(claims.PROVERS, line.split(" | ")[2:], strict=False))
 
 
 def test_the_readme_is_current(tmp_path):

@@ -4,9 +4,8 @@
 #define __builtin_cpu_supports(feature) 1
 #include "check.h"
 #include "circulant/format.h"
+#include "schemes/backends.c"
 #include "schemes/pool.c"
-#define LINE WORK_LINE
-#include "schemes/work.c"
 
 static void own_table(oilproof_backend backend, const op_kernels *binary,
                       const op_gf31_kernels *odd) {
@@ -35,7 +34,7 @@ static int counting(void *state, uint8_t *out, size_t length) {
 /* Prints the salts of three tokens from this number on, under a generator that is stuck. */
 static void salts(uint64_t number) {
     static uint8_t pk[1000], sk[1000], signature[MOST_SIGNATURE_BYTES];
-    const oilproof_config config = {.scheme = oilproof_find("toy-mqsign-lr")};
+    const oilproof_config config = {oilproof_find("toy-mqsign-lr"), OILPROOF_PORTABLE, 0};
     const oilproof_random stuck = {counting, NULL};
     oilproof_pool *pool;
     OK(oilproof_keygen(&config, pk, sk, &stuck));

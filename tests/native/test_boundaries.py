@@ -68,7 +68,7 @@ def test_the_counter_that_grows_a_public_key_carries(ones):
 
 @pytest.fixture(scope="module")
 def inside(program):
-    own = ("pool.o", "work.o")
+    own = ("pool.o", "backends.o")
     objects = [path for path in (IMPL / "build").rglob("*.o") if path.name not in own]
     return program("inside", None, f"-I{IMPL}", "-fPIC", *objects)
 

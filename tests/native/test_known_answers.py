@@ -81,7 +81,7 @@ def test_gfni_through_a_model_of_its_instruction(build, names):
     if "avx2" not in backends() or not Path("/usr/include/simde").is_dir():
         pytest.skip("the model needs AVX2 and libsimde-dev")
     library = build(
-        redo=["gfni/avx2/*.o", "schemes/work.o"],
+        redo=["gfni/avx2/*.o", "schemes/backends.o"],
         ISA_gfni=f"-mavx2 -include {HERE / 'gfni_model.h'}",
         CPPFLAGS="'-D__builtin_cpu_supports(feature)=1'",
     )
