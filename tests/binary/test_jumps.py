@@ -150,9 +150,11 @@ def changing_jumps(chosen, sets, refuses, folder):
         found = steps(mutant, sets) + [None]
         wrong = next((k for k, step in enumerate(due) if found[k] != step), None)
         if wrong is not None:
-            name, operations = due[wrong - wrong % 2]
-            refused = any(refuses(mutant, name, each) for each in operations.split())
-            assert refused or not has_its_tables(mutant), (name, Image(library).describe(address))
+            # An overrun may crash only a later operation, so the earlier ones are suspects too.
+            *earlier, last = due[: wrong + 1 : 2]
+            suspects = ((name, each) for name, own in (last, *earlier) for each in own.split())
+            refused = not has_its_tables(mutant) or any(refuses(mutant, *s) for s in suspects)
+            assert refused, (last, Image(library).describe(address))
             changing += 1
         mutant.unlink()
     print(f"{changing} of {len(chosen)} jumps change an answer")
