@@ -14,6 +14,7 @@ import pytest
 from oilproof import native
 from oilproof.backends import BACKENDS
 from oilproof.proofs.contracts import contracts
+from oilproof.proofs.report import OPERATIONS
 
 ROOT = Path(__file__).parents[2]
 PAGE = (ROOT / "docs" / "extending.md").read_text()
@@ -109,7 +110,8 @@ def test_a_back_end_is_one_row_and_one_folder(copy):
         f"OILPROOF_EXAMPLE = {len(BACKENDS) + 1}"
         in copy.sources()["impl/include/oilproof.h"].decode()
     )
-    listed = [("toy-uov", "example", c.kernel, "proved") for c in contracts(["toy-uov"], ["avx2"])]
+    kernels = [*(c.kernel for c in contracts(["toy-uov"], ["avx2"])), *OPERATIONS]
+    listed = [("toy-uov", "example", kernel, "proved") for kernel in kernels]
     assert sorted(copy.prove(prove)) == sorted(listed)
     right = copy.run(kat.replace("example", "avx2"))
     assert copy.run(kat) == right
@@ -138,7 +140,7 @@ extern const op_kernels oilproof_example_kernels;
 int main(void) {
     op_work work;
     op_begin(&work, &(oilproof_config){oilproof_find("toy-uov")}, NULL);
-    return work.backend != OILPROOF_EXAMPLE || work.kernels != &oilproof_example_kernels;
+    return work.kernels != &oilproof_example_kernels;
 }
 """
 
