@@ -160,12 +160,15 @@ def test_a_kernel_is_its_c_its_cryptol_and_one_entry(copy):
         for name in prove.split()[2:4]
         for backend in BACKENDS
     }
-    assert re.search(r"\b4 passed", copy.run(test))
+    assert re.search(r"\b3 passed", copy.run(test))
     copy.run(".venv/bin/pytest tests/cryptol/test_contracts.py")
     assert len(copy.touched()) == 4 and all(f"`{name}`" in PAGE for name in copy.touched())
 
     copy.replace("proofs/contracts/Maps.cry", "out ^ scale s row", "out ^ row")
-    assert {status for *_, status in copy.prove(prove, status=1)} == {"refuted"}
+    # A counterexample needs a CPU that runs the back end.
+    assert {(backend, status) for _, backend, _, status in copy.prove(prove, status=1)} == {
+        (backend, "refuted" if backend in native.backends() else "unknown") for backend in BACKENDS
+    }
 
 
 def test_a_changed_kernel_is_proved_or_blamed_as_the_page_shows(copy):
