@@ -1,4 +1,4 @@
-"""`oilproof prove`: the library against their Cryptol specification, for all inputs."""
+"""`oilproof prove`: the library against its Cryptol specification, for all inputs."""
 
 import os
 import re

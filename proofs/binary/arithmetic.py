@@ -48,6 +48,10 @@ def plain(value: Value) -> int:
     return value
 
 
+def as_signed(value: int, size: int = 8) -> int:
+    return value - (value >> 8 * size - 1 << 8 * size)
+
+
 def _sum(machine: Machine, a: int, b: int, carry: int, size: int) -> int:
     bits = 8 * size
     total = a + b + carry

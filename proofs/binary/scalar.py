@@ -10,7 +10,15 @@ from functools import partial
 
 from iced_x86 import Instruction, OpKind, Register, RegisterExt
 
-from oilproof.proofs.binary.arithmetic import add, data_flags, keep_carry, plain, sub, with_carry
+from oilproof.proofs.binary.arithmetic import (
+    add,
+    as_signed,
+    data_flags,
+    keep_carry,
+    plain,
+    sub,
+    with_carry,
+)
 from oilproof.proofs.binary.machine import (
     NO_FLAGS,
     RAX,
@@ -31,10 +39,6 @@ Operation = Callable[[Machine, Value, Value, int], Value]
 
 # The masks by which an inlined `memcpy` or `memset` aligns its target, and their alignments.
 _ROUNDING: dict[Value, int] = {-size & WORD: size for size in (2, 4, 8, 16, 32)}
-
-
-def _signed(value: int, size: int) -> int:
-    return value - (value >> 8 * size - 1 << 8 * size)
 
 
 def _logic(
@@ -93,7 +97,7 @@ def _shift(kind: str) -> Operation:
             else:
                 moved = shift(machine.domain, cells, by if kind == "shl" else -by)
             return machine.memory.join(tuple(moved))
-        value = _signed(plain(a), size) if kind == "sar" else plain(a)
+        value = as_signed(plain(a), size) if kind == "sar" else plain(a)
         result = (value << by if kind == "shl" else value >> by) & (1 << bits) - 1
         last = value << by >> bits if kind == "shl" else value >> by - 1
         carry = bool(last & 1) if by < bits else None
@@ -173,7 +177,7 @@ def _swap(machine: Machine, a: Value, size: int) -> Value:
 
 def _extend(machine: Machine, value: Value, size: int, to: int, signed: bool) -> Value:
     if isinstance(value, int):
-        return _signed(value, size) & (1 << 8 * to) - 1 if signed and size < to else value
+        return as_signed(value, size) & (1 << 8 * to) - 1 if signed and size < to else value
     fill = machine.domain.apply(SIGN, value[-1]) if signed else 0
     return value + (fill,) * (to - size)
 

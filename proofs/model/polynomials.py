@@ -19,10 +19,8 @@ from itertools import pairwise
 
 import numpy as np
 
+from oilproof.proofs.binary.terms import LANE, LANE_BITS
 from oilproof.proofs.binary.values import Cells, Stop
-
-_LANE_BITS = 32
-_LANE = (1 << _LANE_BITS) - 1
 
 # In the place of a scalar, it marks a term that is an atom alone.
 _ALONE = 0
@@ -34,7 +32,7 @@ def _runs(rows: Cells) -> tuple[Cells, Cells, Cells]:
     """The columns that differ by more than a move of lanes, each moved to lane 0; and for each
     column of `rows`, which of those it is and how far it is moved."""
     moving = rows > 255
-    lanes = rows[moving.argmax(axis=0), np.arange(rows.shape[1])] & _LANE
+    lanes = rows[moving.argmax(axis=0), np.arange(rows.shape[1])] & LANE
     lanes *= moving.any(axis=0)
     moved = rows - moving * lanes
     starts = np.concatenate([[True], (moved[:, 1:] != moved[:, :-1]).any(axis=0)])
@@ -65,23 +63,23 @@ class Store:
         """Elements of which nothing is known, but that one name gives the same."""
         depth = _PLAIN if is_input else _SHALLOW
         family = self._families.get((name,)) or self._family((name,), None, depth)
-        return (family << _LANE_BITS) + np.arange(length)
+        return (family << LANE_BITS) + np.arange(length)
 
     def plain(self, cells: Cells) -> Cells:
         """Whether each cell is made of inputs alone."""
-        return np.asarray(self._depths[cells >> _LANE_BITS] == _PLAIN)
+        return np.asarray(self._depths[cells >> LANE_BITS] == _PLAIN)
 
     def are_atoms(self, cells: Cells) -> bool:
-        return bool(self._is_atom[cells >> _LANE_BITS].all())
+        return bool(self._is_atom[cells >> LANE_BITS].all())
 
     def shallow(self, cells: Cells) -> Cells:
         """Whether each cell is an atom, or multiplies only what is made of inputs alone."""
-        return np.asarray(self._depths[cells >> _LANE_BITS] != _DEEP)
+        return np.asarray(self._depths[cells >> LANE_BITS] != _DEEP)
 
     def terms(self, cells: Cells) -> tuple[Cells, Cells, Cells]:
         """For each term of some cells that are 0 or no constant: its cell's place, its scalar, and
         what that multiplies."""
-        sums = [self._sums[family] for family in (cells >> _LANE_BITS).tolist()]
+        sums = [self._sums[family] for family in (cells >> LANE_BITS).tolist()]
         opened = np.array([terms is not None for terms in sums], bool)
         alone, found = np.flatnonzero(~opened & (cells != 0)), [t for t in sums if t is not None]
         if not found:
@@ -91,7 +89,7 @@ class Store:
         return (
             np.concatenate([alone, places]),
             np.concatenate([np.zeros_like(alone), scalars]),
-            np.concatenate([cells[alone], factors + (cells[places] & _LANE)]),
+            np.concatenate([cells[alone], factors + (cells[places] & LANE)]),
         )
 
     def cell(self, scalars: Cells, factors: Cells) -> int:
@@ -103,13 +101,13 @@ class Store:
             return 0
         if len(factors) == 1 and scalars[0] == _ALONE:
             return int(factors[0])
-        lane = int(factors[0]) & _LANE
+        lane = int(factors[0]) & LANE
         key = scalars.tobytes() + (factors - lane).tobytes()
         if (family := self._families.get(key)) is None:
             depth = _PLAIN if self.plain(scalars).all() else _SHALLOW
             depth = depth if self.plain(factors).all() else _DEEP
             family = self._family(key, np.frombuffer(key, np.int64).reshape(2, -1), depth)
-        return (family << _LANE_BITS) + lane
+        return (family << LANE_BITS) + lane
 
     def _merged(self, scalars: Cells, factors: Cells) -> tuple[Cells, Cells]:
         """Sorted terms, with one for each scalar, and with no atom twice."""

@@ -10,7 +10,7 @@ from functools import partial
 
 import numpy as np
 
-from oilproof.parameters import Scheme
+from oilproof.parameters import SEED_BYTES, Scheme
 from oilproof.proofs.binary.values import Cells, Stop
 from oilproof.proofs.whole.caller import LONGEST, Caller, Message, NewPool, Subject
 from oilproof.proofs.whole.evaluator import ANY_LENGTH
@@ -27,7 +27,6 @@ from oilproof.proofs.whole.signing import (
 )
 
 CAPACITY = 3
-_RANDOM_BYTES = 32
 
 
 def _new(subject: Subject, depth: int) -> NewPool:
@@ -88,7 +87,7 @@ class _Pool:
         if caller.path.positive(number):
             word = symbols.unknown(number, 8).reshape(8, -1)[::-1].ravel()
             caller.path.facts[symbols.equal(word, symbols.constant(0, 64))] = False
-        r = caller.bytes_value(caller.system.random(token * _RANDOM_BYTES, _RANDOM_BYTES))
+        r = caller.bytes_value(caller.system.random(token * SEED_BYTES, SEED_BYTES))
         # Elimination has the last word on layer 2.
         return caller.signed(
             "pool", ANY_LENGTH, self._depth, 0, self._made.sk, message.text, word, r
@@ -141,7 +140,7 @@ def _one_token(caller: Caller, tested: str, depth: int = 0, form: str = "") -> N
     )
     pool.require_count(int(not status))
     if not status:
-        require_draws(caller, [_RANDOM_BYTES], bool(random))
+        require_draws(caller, [SEED_BYTES], bool(random))
         # The other function's cases take the other ways through this one.
         with caller.path.usual(tested == "fill"):
             _spend(caller, pool, 0, form, faults=tested == "sign")
@@ -157,7 +156,7 @@ def _many_tokens(caller: Caller) -> None:
             status = caller.call("oilproof_pool_fill", pool.address, count, caller.generator())
             caller.require_status(status, Status.OK)
             pool.require_count(due)
-        require_draws(caller, [_RANDOM_BYTES] * CAPACITY, True)
+        require_draws(caller, [SEED_BYTES] * CAPACITY, True)
         for token in reversed(range(CAPACITY)):
             _spend(caller, pool, token)
             pool.require_count(token)

@@ -10,6 +10,7 @@ import numpy as np
 from iced_x86 import Instruction
 
 from oilproof.proofs.binary import x86
+from oilproof.proofs.binary.arithmetic import as_signed
 from oilproof.proofs.binary.image import Image
 from oilproof.proofs.binary.libc import IMPORTS
 from oilproof.proofs.binary.machine import (
@@ -193,7 +194,9 @@ class Process(Machine):
         if isinstance(value, tuple) or value <= WORD:
             return None if isinstance(value, tuple) else value
         multiples = {name: value // base & WORD for name, base in self._unknowns.items()}
-        number = amount(_signed(value & WORD), {name: _signed(k) for name, k in multiples.items()})
+        number = amount(
+            as_signed(value & WORD), {name: as_signed(k) for name, k in multiples.items()}
+        )
         return number if self.value_of(number) & MASK == value else None
 
     def fails(self, name: str, status: Status) -> bool:
@@ -231,7 +234,3 @@ class Process(Machine):
     def words(self, *values: Value) -> Cells:
         """The cells of some values of 8 bytes."""
         return np.array([cell for value in values for cell in self.memory.split(value, 8)])
-
-
-def _signed(word: int) -> int:
-    return word - (word >> 63 << 64)

@@ -6,7 +6,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from oilproof.parameters import Scheme
+from oilproof.parameters import SEED_BYTES, Scheme
 from oilproof.proofs.binary.memory import Region
 from oilproof.proofs.binary.values import Cells, Stop
 from oilproof.proofs.whole import goals
@@ -25,8 +25,6 @@ from oilproof.proofs.whole.flaws import (
 )
 from oilproof.proofs.whole.primitives import Text, cell_of
 from oilproof.proofs.whole.process import Status
-
-_SEED_BYTES = 32
 
 
 def drawn(caller: Caller, operation: str) -> list[Cells]:
@@ -78,8 +76,8 @@ def keygen(scheme: Scheme) -> Iterator[Case]:
 
 def secret_key(caller: Caller) -> Region:
     """Any key. Its seed has the name of key generation's, so that the two share their values."""
-    rest = caller.scheme.secret_key_bytes - _SEED_BYTES
-    cells = caller.symbols.input(("seed", _SEED_BYTES), ("sk", rest))
+    rest = caller.scheme.secret_key_bytes - SEED_BYTES
+    cells = caller.symbols.input(("seed", SEED_BYTES), ("sk", rest))
     return caller.process.region("`secret_key`", cells)
 
 
