@@ -7,9 +7,9 @@ has. No Sage is needed.
 
 import tomllib
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
-from math import comb, inf, log2
+from math import comb, gcd, inf, log2
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +21,7 @@ from cryptographic_estimators.UOVEstimator import (
     UOVProblem,
     WedgeAttack,
 )
-from flint import fmpz_poly, nmod_poly
+from flint import fmpz_poly
 
 from oilproof.parameters import Scheme, find
 
@@ -65,7 +65,7 @@ def estimate(scheme: str | Scheme) -> list[Estimate]:
                 quoted.setdefault(row["attack"], []).append(figure)
     computed = [
         Estimate(attack, round(bits, 1), formula, tuple(quoted.pop(attack, ())))
-        for attack, bits, formula in _costs(scheme)
+        for attack, bits, formula in (*_generic(scheme), *_structural(scheme))
         if bits < inf
     ]
     return computed + [Estimate(attack, None, None, tuple(f)) for attack, f in quoted.items()]
@@ -84,6 +84,21 @@ def cheapest(estimates: Iterable[Estimate]) -> tuple[str, float] | None:
     return min(costs, key=lambda cost: cost[1], default=None)
 
 
+def weakened(scheme: Scheme, forms: int) -> tuple[str, float]:
+    """As `cheapest`, for whoever knows so many linear forms on the oil: each takes a vinegar."""
+    family, left = scheme.family.replace("mqsign", "uov"), max(scheme.vinegar - forms, 1)
+    own = "circulant" if family == "circulant" else "plain"
+    smaller = replace(
+        scheme, family=family, format=own, variant="classic", hash="shake256", vinegar=left
+    )
+    costs = (
+        (attack, round(bits, 1))
+        for each in (scheme, smaller)
+        for attack, bits, _ in _structural(each)
+    )
+    return min(costs, key=lambda cost: cost[1])
+
+
 def gates(q: int) -> float:
     """log2 of the gates in one multiplication.
 
@@ -93,16 +108,29 @@ def gates(q: int) -> float:
     return log2(2 * log2(q) ** 2 + log2(q))
 
 
-def _costs(scheme: Scheme) -> Iterator[tuple[str, float, str]]:
-    q, n, m, last = scheme.q, scheme.n, scheme.m, scheme.oil[-1]
+def _packaged(attack: Callable[..., Any], scheme: Scheme, size: int) -> float:
+    """The package refuses the sizes at which its formula does not hold."""
+    try:
+        return float(
+            attack(UOVProblem(n=scheme.n, m=size, q=scheme.q, theta=None)).time_complexity()
+        )
+    except ValueError:
+        return inf
 
-    def packaged(attack: Callable[..., Any], size: int) -> float:
-        return float(attack(UOVProblem(n=n, m=size, q=q, theta=None)).time_complexity())
 
-    yield "direct", packaged(DirectAttack, m), PACKAGE
+def _generic(scheme: Scheme) -> Iterator[tuple[str, float, str]]:
+    q, m = scheme.q, scheme.m
+    yield "direct", _packaged(DirectAttack, scheme, m), PACKAGE
     yield "direct, XL", gates(q) + _direct_as_published(q, m), "Rainbow specification 9.2"
-    yield "collision", packaged(CollisionAttack, m), PACKAGE
-    yield "Kipnis-Shamir", packaged(KipnisShamir, last), PACKAGE
+    yield "collision", _packaged(CollisionAttack, scheme, m), PACKAGE
+
+
+def _structural(scheme: Scheme) -> Iterator[tuple[str, float, str]]:
+    q, n, m, last = scheme.q, scheme.n, scheme.m, scheme.oil[-1]
+    if n <= 2 * last:
+        yield "Kipnis-Shamir", gates(q) + 2.8 * log2(n), "the package's formula, with one try"
+        return
+    yield "Kipnis-Shamir", _packaged(KipnisShamir, scheme, last), PACKAGE
     if scheme.family == "rainbow":
         yield "HighRank", gates(q) + last * log2(q) + log2(n**3 / 6), "Rainbow specification 9.4"
         # Some combination of o2 + 1 forms is in the first layer, and so has rank v + o1.
@@ -118,7 +146,7 @@ def _costs(scheme: Scheme) -> Iterator[tuple[str, float, str]]:
     if q % 2 == 0:
         yield "truncated ring", gates(q) + _truncated_ring(n, m), "ePrint 2026/298, second-hand"
     if q % 2 == 0 and 2 * scheme.vinegar // m + 2 <= m:
-        yield "wedge", packaged(WedgeAttack, m), PACKAGE
+        yield "wedge", _packaged(WedgeAttack, scheme, m), PACKAGE
     if scheme.family == "circulant":
         yield "HighRank", gates(q) + _circulant_high_rank(scheme), "Circulant UOV paper 4.6"
         # One inversion, eight products and one kernel, each of at most n^3 multiplications.
@@ -131,6 +159,8 @@ def _solving(q: int, variables: int, equations: int) -> float:
     The package would try every number of guesses, which takes minutes at level V. Each guess
     costs a factor q and only some lower the degree, so we stop after six in a row bring nothing.
     """
+    if variables < 2:
+        return 3 * log2(max(equations, 1))
     solver = BooleanSolveFXL(MQProblem(n=variables, m=equations, q=q), bit_complexities=0)
     costs: list[float] = []
     for guesses in range(variables == equations, variables):
@@ -260,8 +290,10 @@ def _circulant_high_rank(scheme: Scheme) -> float:
 
     The attacker collects the smallest factors, and guesses the equations that remain.
     """
-    _, factors = nmod_poly([-1, *[0] * (scheme.o - 1), 1], scheme.q).factor()
-    degrees = sorted(factor.degree() for factor, _ in factors)
+    # The roots of a factor are the powers of one under x -> x^q.
+    o = scheme.o // gcd(scheme.o, scheme.p**scheme.o)
+    orbits = {frozenset(i * pow(scheme.q, j, o) % o for j in range(o)) for i in range(o)}
+    degrees = sorted(map(len, orbits))
     tries = min(
         sum(scheme.q**d for d in degrees[:taken]) + scheme.q ** (scheme.o - sum(degrees[:taken]))
         for taken in range(1, len(degrees) + 1)

@@ -6,7 +6,9 @@ from oilproof import parameters
 from oilproof.cli import options
 
 
-def command(name: options.SchemeName, as_json: options.Json = False) -> None:
+def command(
+    name: options.SchemeName, own_sets: options.Parameters = None, as_json: options.Json = False
+) -> None:
     """Show the cost of each known attack, beside the published figures.
 
     Costs are base 2 logarithms of classical work. docs/attacks.md explains where they differ.
@@ -19,7 +21,8 @@ def command(name: options.SchemeName, as_json: options.Json = False) -> None:
     if as_json:
         about = {"scheme": scheme.name, "status": scheme.status, "target": target}
         least = best and {"attack": best[0], "bits": best[1]}
-        options.print_json(about | {"cheapest": least, "attacks": list(map(asdict, estimates))})
+        found = {"cheapest": least, "attacks": list(map(asdict, estimates))}
+        options.print_json(about | found | options.citation(scheme))
         return
     aim = f"; level {scheme.level} asks for 2^{target} gates" if target else ""
     print(f"{scheme.name}: {scheme.status}{aim}\n")

@@ -10,7 +10,7 @@ import typer
 from oilproof import kinds, parameters
 from oilproof.cli import options
 from oilproof.cli.file_plan import FilePlan
-from oilproof.drbg import DRBG_SEED_BYTES
+from oilproof.drbg import Drbg
 
 
 def command(
@@ -22,7 +22,8 @@ def command(
     solver: Annotated[
         str, typer.Option("--solver", metavar="NAME", help="gauss, bmi1 or bmi2.")
     ] = "gauss",
-    seed: options.Seed = None,
+    own_sets: options.Parameters = None,
+    seed: options.ExperimentSeed = None,
     force: options.Force = False,
     as_json: options.Json = False,
 ) -> None:
@@ -34,18 +35,19 @@ def command(
     scheme = parameters.find(name)
     solver = solver.lower()
     scheme.depth(solver)
-    rng = options.randomness(bytes(DRBG_SEED_BYTES).hex() if seed is None else seed)
-    plan = FilePlan({}, force=force, as_json=as_json)
+    start, cited = options.experiment_seed(seed, 0)
+    plan = FilePlan({"--parameters": own_sets}, force=force, as_json=as_json)
     page_file = html and plan.output("--html", html, kinds.PAGE)
 
     from oilproof.teaching import page, text
     from oilproof.teaching.explain import explain
 
-    lesson = explain(scheme, rng, solver)
+    lesson = explain(scheme, Drbg(start), solver)
     if page_file:
         page_file.write(page.render(lesson))
     if as_json:
-        options.print_json({"version": 1, "scheme": scheme.name} | lesson.as_json())
+        about = {"version": 1, "scheme": scheme.name} | options.citation(scheme, cited)
+        options.print_json(about | lesson.as_json())
     elif html is None:
         if isinstance(sys.stdout, io.TextIOWrapper):
             # A terminal that is not UTF-8 lacks some of the mathematical signs.

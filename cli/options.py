@@ -4,6 +4,7 @@ import codecs
 import json
 import os
 import re
+import secrets
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -13,7 +14,7 @@ from typing import Annotated
 
 import typer
 
-from oilproof import files, parameters
+from oilproof import __version__, files, parameters
 from oilproof.backends import BACKENDS
 from oilproof.drbg import DRBG_SEED_BYTES, Drbg, Random
 from oilproof.errors import BadInput
@@ -47,6 +48,31 @@ Seed = Annotated[
         help=f"Draw from the NIST generator with this {DRBG_SEED_BYTES}-byte seed.",
     ),
 ]
+ExperimentSeed = Annotated[
+    str | None,
+    typer.Option(
+        "--seed",
+        metavar="N",
+        help=f"Repeat this seed's run: a number such as 42, or {DRBG_SEED_BYTES} bytes in hex.",
+    ),
+]
+
+
+def _extend(context: typer.Context, path: Path | None) -> Path | None:
+    if path:
+        context.with_resource(parameters.extended(path))
+    return path
+
+
+Parameters = Annotated[
+    Path | None,
+    typer.Option(
+        "--parameters",
+        metavar="FILE",
+        help="More parameter sets, as in spec/parameters.toml.",
+        callback=_extend,
+    ),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Force = Annotated[
     bool, typer.Option("--force", help="Overwrite an output that exists, whatever it holds.")
@@ -55,6 +81,8 @@ PublicKey = Annotated[Path, typer.Option("--pk", metavar="FILE", help="The publi
 SecretKey = Annotated[Path, typer.Option("--sk", metavar="FILE", help="The secret key.")]
 Message = Annotated[Path, typer.Option("--msg", metavar="FILE", help="The message.")]
 Signature = Annotated[Path, typer.Option("--sig", metavar="FILE", help="The signature.")]
+
+MOST_SHOWN = 50
 
 _SECONDS_BETWEEN_LINES = 5
 
@@ -76,6 +104,30 @@ def seed_bytes(seed: str) -> bytes:
 def randomness(seed: str | None) -> Random:
     """The generator that a --seed asks for, or the operating system's."""
     return os.urandom if seed is None else Drbg(seed_bytes(seed))
+
+
+def experiment_seed(seed: str | None, default: int | None = None) -> tuple[bytes, int | str]:
+    """The bytes of an experiment's --seed, and the way to cite it. Its keys guard nothing.
+
+    With no seed and no default, a fresh number is drawn, so that the run can still be repeated.
+    """
+    if seed is None:
+        number = secrets.randbits(48) if default is None else default
+    elif re.fullmatch(r"0|[1-9]\d{0,19}", seed.strip(), re.ASCII):
+        number = int(seed)
+    else:
+        try:
+            whole = seed_bytes(seed)
+        except BadInput as error:
+            raise BadInput(f"{error}; or give a number of up to 20 digits, such as 42") from None
+        return whole, whole.hex()
+    return number.to_bytes(DRBG_SEED_BYTES, "big"), number
+
+
+def citation(scheme: Scheme | None = None, seed: int | str | None = None) -> dict[str, object]:
+    """What a JSON report holds so that it can be cited and repeated."""
+    known = {"oilproof_version": __version__, "seed": seed, "sizes": scheme and scheme.sizes}
+    return {key: value for key, value in known.items() if value is not None}
 
 
 def key_limit() -> int:
@@ -118,6 +170,12 @@ def mix_up(scheme: Scheme, data: bytes, wanted: int) -> str:
 def warn(text: str) -> None:
     """One line on standard error."""
     notice(f"warning: {text}")
+
+
+def some(numbers: Sequence[int]) -> str:
+    """The first numbers of a list, for text. JSON has them all."""
+    more = f" and {len(numbers) - MOST_SHOWN:,} more" if len(numbers) > MOST_SHOWN else ""
+    return ", ".join(map(str, numbers[:MOST_SHOWN])) + more
 
 
 def print_json(value: object) -> None:

@@ -54,6 +54,7 @@ def command(
     ] = None,
     force: options.Force = False,
     library: options.Library = None,
+    own_sets: options.Parameters = None,
     as_json: options.Json = False,
 ) -> None:
     """Prove the exported operations and their kernels equal to their Cryptol, for all inputs.
@@ -69,7 +70,7 @@ def command(
         return _list(names, _plain(kernels), _plain(backends), as_json)
     if not (share := re.fullmatch(r"\s*(\d{1,6})\s*/\s*(\d{1,6})\s*", shard)):
         raise BadInput("--shard takes I/N, such as 2/4")
-    plan = FilePlan({"--library": library}, force=force, as_json=as_json)
+    plan = FilePlan({"--library": library, "--parameters": own_sets}, force=force, as_json=as_json)
     output = plan.output("--junit", junit, kinds.JUNIT) if junit else None
     part = int(share[1]), int(share[2])
     run = runner.prepare(

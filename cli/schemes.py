@@ -8,7 +8,11 @@ from oilproof.cli import options
 _DERIVED = ("q", "n", "m", "solvers", "public_key_bytes", "secret_key_bytes", "signature_bytes")
 
 
-def command(names: options.SchemeNames = None, as_json: options.Json = False) -> None:
+def command(
+    names: options.SchemeNames = None,
+    own_sets: options.Parameters = None,
+    as_json: options.Json = False,
+) -> None:
     """List the parameter sets, with their sizes and security status.
 
     Sizes are in bytes. An attack's cost is the base 2 logarithm of its classical work.

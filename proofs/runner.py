@@ -13,9 +13,9 @@ from difflib import get_close_matches
 from importlib import import_module
 from pathlib import Path
 
-from oilproof import files, native, tools
+from oilproof import files, native, rows, tools
 from oilproof.backends import BACKENDS
-from oilproof.errors import BadInput, OilproofError
+from oilproof.errors import BadInput, OilproofError, Unsupported
 from oilproof.parameters import Scheme, find, schemes
 from oilproof.proofs import whole, workers
 from oilproof.proofs.contracts import KERNELS, Contract, contracts
@@ -153,6 +153,8 @@ def select(
     sets = list(dict.fromkeys(schemes() if names is None else map(find, names)))
     _require_known("kernel", kernels, [*KERNELS, *OPERATIONS])
     _require_known("back end", backends, list(BACKENDS))
+    for scheme in sets:
+        _require_in_c(scheme)
     listed = contracts(sets)
     if bare := {s.name for s in sets} - {contract.scheme for contract in listed}:
         raise OilproofError(f"there are no contracts for {', '.join(sorted(bare))}")
@@ -180,6 +182,19 @@ def _require_known(kind: str, given: Iterable[str], known: Sequence[str]) -> Non
         if name not in known:
             offered = get_close_matches(name[:40], known) if len(known) > 4 else None
             raise BadInput(f"unknown {kind} {name[:40]!r}: choose {', '.join(offered or known)}")
+
+
+def _require_in_c(scheme: Scheme) -> None:
+    """The kernels take their sizes as arguments, but their buffers fit only the table's sets."""
+    if reason := next(rows.beyond_c(scheme), None):
+        raise Unsupported(f"{scheme.name} has no kernels to prove: {reason}")
+    for size in ("vinegar", "o", "n"):
+        most = max(getattr(each, size) for each in schemes() if each.built_in)
+        if getattr(scheme, size) > most:
+            raise Unsupported(
+                f"{scheme.name} has {size} = {getattr(scheme, size)}, and the library has room for "
+                f"{most}: add the set to spec/parameters.toml, and build again"
+            )
 
 
 def _require_current(library: Path) -> None:

@@ -28,6 +28,9 @@ from oilproof.teaching.lesson import (
 # How many messages a toy set signs in search of one that shows every kind of step.
 MOST_MESSAGES = 3000
 
+# Over a larger field, a retry is too rare to wait for.
+LARGEST_FIELD = 1024
+
 
 def explain(scheme: str | Scheme, rng: Random, solver: str = "gauss") -> Lesson:
     """Make a key and a signature, and tell how."""
@@ -67,7 +70,11 @@ class _Story:
         for count in range(1, MOST_MESSAGES + 1):
             self.message = f"message {count}".encode()
             self.trace = spec.trace(sk, self.message, rng, solver)
-            if not self.small or self._shows_everything(self.trace):
+            if (
+                not self.small
+                or self.scheme.q > LARGEST_FIELD
+                or self._shows_everything(self.trace)
+            ):
                 break
         self.signed = spec.join(self.trace.signature, self.trace.salt)
 

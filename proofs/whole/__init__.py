@@ -47,7 +47,9 @@ def operations(sets: Iterable[Scheme], backends: Iterable[str]) -> list[Operatio
 
 def gap(scheme: Scheme) -> str:
     """Why the operations of a set are not tried. It is empty if they are."""
-    return "Circulant UOV has only the Cryptol of its kernels" * (scheme.family == "circulant")
+    if scheme.family == "circulant":
+        return "Circulant UOV has only the Cryptol of its kernels"
+    return "" if scheme.built_in else "the library has no functions for a set of --parameters"
 
 
 def plan(chosen: Sequence[Operation], library: Path) -> Plan:

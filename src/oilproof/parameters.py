@@ -8,9 +8,12 @@ This module needs only the standard library: the build of the C library reads it
 """
 
 import difflib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from oilproof import rows
 from oilproof.errors import BadInput, UnknownScheme, Unsupported
@@ -58,7 +61,22 @@ class Scheme:
     @property
     def q(self) -> int:
         """The order of the field."""
-        return FIELD_ORDERS[self.field]
+        return rows.field_order(self.field)
+
+    @property
+    def p(self) -> int:
+        """The characteristic of the field."""
+        return rows.least_prime(self.q)
+
+    @property
+    def degree(self) -> int:
+        """The e with q = p^e."""
+        return next(e for e in range(1, 33) if self.p**e == self.q)
+
+    @property
+    def built_in(self) -> bool:
+        """Whether this is a set of the table, which the C library has too."""
+        return self in _table()
 
     @property
     def o(self) -> int:
@@ -76,6 +94,11 @@ class Scheme:
         return self.o - self.minus
 
     @property
+    def sizes(self) -> dict[str, object]:
+        """The sizes, as a report cites them."""
+        return {"q": self.q, "n": self.n, "m": self.m, "vinegar": self.vinegar, "oil": [*self.oil]}
+
+    @property
     def seeded_public_key(self) -> bool:
         """Whether most of the public key is stored as a seed."""
         return self.variant in ("pkc", "pkc-skc", "circumzenithal", "compressed")
@@ -83,7 +106,7 @@ class Scheme:
     @property
     def seeded_secret_key(self) -> bool:
         """Whether the secret key is stored as seeds alone."""
-        return self.variant in ("pkc-skc", "compressed")
+        return self.variant in ("pkc-skc", "compressed") or self.format == "plain"
 
     @property
     def prepared(self) -> "Scheme | None":
@@ -91,7 +114,7 @@ class Scheme:
         if not self.seeded_public_key:
             return self
         classic = replace(self, name=self.name.replace(self.variant, "classic"), variant="classic")
-        return classic if classic in schemes() else None
+        return classic if classic.built_in else None
 
     @property
     def lead(self) -> int:
@@ -135,7 +158,7 @@ class Scheme:
 
     def packed(self, elements: int) -> int:
         """The bytes that hold so many field elements."""
-        return -(-elements * FIELD_BITS[self.field] // 8)
+        return -(-elements * (self.q - 1).bit_length() // 8)
 
     @property
     def salt_bytes(self) -> int:
@@ -214,16 +237,61 @@ class Scheme:
         )
 
 
-@cache
+_own: list[Scheme] = []
+
+
 def schemes() -> tuple[Scheme, ...]:
-    """Every parameter set, in the table's order."""
+    """Every parameter set, in the table's order, and then those of `extended`."""
+    return (*_table(), *_own)
+
+
+@cache
+def _table() -> tuple[Scheme, ...]:
     found = []
-    for place, members in rows.read(TABLE):
-        try:
-            found.append(Scheme(**members))
-        except BadInput as error:
-            raise BadInput(f"{place}: {error}") from None
+    for place, members in rows.read(TABLE, {}):
+        with _naming(place):
+            found.append(Scheme(**{"format": members["family"]} | members))
+            if reason := next(rows.beyond_c(found[-1]), None):
+                raise BadInput(f"{found[-1].name}: {reason}")
     return tuple(found)
+
+
+@contextmanager
+def extended(path: Path | str) -> Iterator[tuple[Scheme, ...]]:
+    """A context in which `find` also knows the sets of this file. It gives those that are new."""
+    known, new = {scheme.name.lower(): scheme for scheme in schemes()}, []
+    for place, members in rows.read(Path(path), rows.OWN_DEFAULTS):
+        with _naming(place):
+            scheme = _in_any_format(members)
+            if scheme.name.lower() not in known:
+                new.append(scheme)
+            elif scheme != known[scheme.name.lower()]:
+                raise BadInput(f"another set already has the name {scheme.name}")
+    _own.extend(new)
+    try:
+        yield tuple(new)
+    finally:
+        _own[:] = [scheme for scheme in _own if scheme not in new]
+
+
+def _in_any_format(members: dict[str, Any]) -> Scheme:
+    """A row that names no format gets its family's, or `plain` where that cannot hold it."""
+    if "format" in members:
+        return Scheme(**members)
+    try:
+        return Scheme(**members, format=members["family"])
+    except BadInput:
+        if members["variant"] != "classic" or members["family"] == "circulant":
+            raise
+    return Scheme(**members, format="plain")
+
+
+@contextmanager
+def _naming(place: str) -> Iterator[None]:
+    try:
+        yield
+    except BadInput as error:
+        raise BadInput(f"{place}: {error}") from None
 
 
 def find(name: str | Scheme) -> Scheme:

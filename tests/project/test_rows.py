@@ -24,7 +24,7 @@ def read(tmp_path, monkeypatch):
 
     def sets(source, encoding="utf-8"):
         parameters.TABLE.write_text(source, encoding=encoding)
-        return parameters.schemes.__wrapped__()
+        return parameters._table.__wrapped__()
 
     return sets
 

@@ -17,29 +17,42 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from oilproof.drbg import Random
-from oilproof.errors import BadInput
+from oilproof.errors import BadInput, Unsupported
+from oilproof.rows import field_order, least_prime
 from oilproof.spec.algebra import GF, Draw, Field, Matrix, Vector, matrix, vector
 
-Integers: TypeAlias = NDArray[np.uint8]
+Integers: TypeAlias = NDArray[np.unsignedinteger[Any]]
+
+# A codec lists every element.
+MOST_ELEMENTS = 2**16
+
+_MODULI = {16: [1, 1, 0, 0, 1], 256: [1, 1, 0, 1, 1, 0, 0, 0, 1]}
 
 # A stream of bytes, such as a hash output: stream(k) is its first k bytes.
 Stream: TypeAlias = Callable[[int], bytes]
 
 
 class Codec:
-    """One numbering of a field: the integer i stands for `elements[i]`."""
+    """One numbering of a field: the integer i stands for `elements[i]`.
+
+    Elements add as the digits of their integers do, in base p and with no carry.
+    """
 
     def __init__(self, field: Field, elements: list[Any]) -> None:
         self.field, self.elements, self.q = field, tuple(elements), len(elements)
         self.bits = (self.q - 1).bit_length()
+        self.dtype = np.dtype("u1" if self.bits <= 8 else "<u2")
         self._elements = np.empty(self.q, dtype=object)
         self._elements[:] = elements
         self._number = int if field.degree() == 1 else type(elements[0]).to_integer
-        self._integers = np.argsort([self._number(each) for each in elements]).astype(np.uint8)
+        self._integers = np.argsort([self._number(each) for each in elements]).astype(self.dtype)
 
     def matrix(self, integers: ArrayLike) -> Matrix:
         """The matrix of a table of integers."""
         table = np.asarray(integers)
+        if self.q == 2:
+            # Sage copies an array of this one type at once, and any other entry by entry.
+            return matrix(self.field, *table.shape, table.astype(np.int8))
         return matrix(self.field, *table.shape, self._elements[table.ravel()].tolist())
 
     def row(self, integers: ArrayLike) -> Vector:
@@ -49,8 +62,8 @@ class Codec:
     def integers(self, value: Matrix | Vector | Iterable[Any]) -> Integers:
         """The integers of a matrix, or of a vector or list."""
         is_matrix = hasattr(value, "ncols")
-        numbers = bytes(map(self._number, value.list() if is_matrix else value))  # type: ignore[union-attr]
-        flat = self._integers[np.frombuffer(numbers, np.uint8)]
+        numbers = map(self._number, value.list() if is_matrix else value)  # type: ignore[union-attr]
+        flat = self._integers[np.fromiter(numbers, self.dtype)]
         return flat.reshape(value.dimensions()) if is_matrix else flat  # type: ignore[union-attr]
 
     def size(self, count: int) -> int:
@@ -59,19 +72,25 @@ class Codec:
 
     def encode(self, integers: Integers) -> bytes:
         """Bytes of `bits` bits for each integer, from the low end, padded with zeros."""
-        bits = np.unpackbits(integers.reshape(-1, 1), axis=1, count=self.bits, bitorder="little")
+        whole = np.ascontiguousarray(integers, self.dtype).reshape(-1, 1).view(np.uint8)
+        bits = np.unpackbits(whole, axis=1, count=self.bits, bitorder="little")
         return np.packbits(bits.ravel(), bitorder="little").tobytes()
 
     def decode(self, data: bytes, count: int) -> Integers:
         """The inverse of `encode`. Whatever that cannot give is refused."""
-        if len(data) != self.size(count):
-            raise BadInput(f"{count} elements take {self.size(count)} bytes, not {len(data)}")
-        bits = np.unpackbits(np.frombuffer(data, np.uint8), bitorder="little")
-        used, padding = bits[: count * self.bits], bits[count * self.bits :]
-        integers = np.packbits(used.reshape(count, self.bits), axis=1, bitorder="little").ravel()
-        if padding.any() or (count and integers.max() >= self.q):
+        integers = self.cut(data, count)
+        padding = data[-1] >> count * self.bits % 8 if count * self.bits % 8 else 0
+        if padding or (count and integers.max() >= self.q):
             raise BadInput(f"the bytes are not the one encoding of elements of GF({self.q})")
         return integers
+
+    def cut(self, data: bytes, count: int) -> Integers:
+        """So many integers of `bits` bits, be they elements or not."""
+        if len(data) != self.size(count):
+            raise BadInput(f"{count} elements take {self.size(count)} bytes, not {len(data)}")
+        bits = np.unpackbits(np.frombuffer(data, np.uint8), None, count * self.bits, "little")
+        whole = np.packbits(bits.reshape(count, self.bits), axis=1, bitorder="little")
+        return whole.view(self.dtype).ravel()
 
     def vector(self, data: bytes, count: int) -> Vector:
         """The vector of so many packed elements."""
@@ -84,14 +103,14 @@ class Codec:
     def sample(self, stream: Stream, count: int) -> Integers:
         """So many uniform elements from the start of a stream."""
         if self.q == 2**self.bits:
-            length = self.size(count)
-            return self.decode(stream(length), length * 8 // self.bits)[:count]
-        length = count
+            return self.cut(stream(self.size(count)), count)
+        length, values = count, 256**self.dtype.itemsize
         while True:
-            data = np.frombuffer(stream(length := 2 * length + 64), np.uint8)
-            kept = data[data < 256 - 256 % self.q]
+            length = 2 * length + 64
+            data = np.frombuffer(stream(length * self.dtype.itemsize), self.dtype)
+            kept = data[data < values - values % self.q]
             if len(kept) >= count:
-                return kept[:count] % np.uint8(self.q)
+                return np.asarray(kept[:count] % self.q)
 
     def source(self, rng: Random) -> Draw:
         """Random matrices from a generator of bytes."""
@@ -103,11 +122,13 @@ class Codec:
 @cache
 def codec(name: str) -> Codec:
     """The numbering of a field named as in the parameter table."""
-    if name == "gf31":
-        return Codec(GF(31), list(GF(31)))
-    modulus = [1, 1, 0, 0, 1] if name.startswith("gf16") else [1, 1, 0, 1, 1, 0, 0, 0, 1]
-    field = GF(2 ** (len(modulus) - 1), "a", modulus=modulus)
-    elements = [field.from_integer(i) for i in range(field.order())]
+    if (q := field_order(name)) > MOST_ELEMENTS:
+        raise Unsupported(f"this takes fields of up to {MOST_ELEMENTS:,} elements, not {name}")
+    if least_prime(q) == q:
+        return Codec(GF(q), list(GF(q)))
+    # Conway's polynomials are the same in every Sage.
+    field = GF(q, "a", modulus=_MODULI.get(q, "conway"))
+    elements = [field.from_integer(i) for i in range(q)]
     return Codec(field, _tower(elements) if name.endswith("tower") else elements)
 
 

@@ -35,8 +35,9 @@ class Block:
 
     def read(self, take: Take) -> Integers:
         """The block's integers, indexed by equation, row and column."""
-        table = np.zeros((len(self.equations), len(self.rows), len(self.columns)), np.uint8)
-        table[:, self.stored] = take(self.count).reshape(-1, len(self.equations)).T
+        taken = take(self.count)
+        table = np.zeros((len(self.equations), len(self.rows), len(self.columns)), taken.dtype)
+        table[:, self.stored] = taken.reshape(-1, len(self.equations)).T
         return table
 
 
@@ -70,7 +71,7 @@ class Reader:
         """The map that has these blocks, and is zero elsewhere."""
         m = max(block.equations.stop for block in blocks)
         n = max(block.columns.stop for block in blocks)
-        tables = np.zeros((m, n, n), np.uint8)
+        tables = np.zeros((m, n, n), self.codec.dtype)
         for block in blocks:
             spans = (block.equations, block.rows, block.columns)
             tables[tuple(slice(span.start, span.stop) for span in spans)] = block.read(self.take)
