@@ -7,15 +7,19 @@ The minimal counts are the least that our methods reach, not lower bounds.
 [3, 6, 9]
 """
 
+from oilproof.attacks.weak_tests import tests
 from oilproof.errors import BadInput, Unsupported
 from oilproof.parameters import Scheme, triangle
 
-KINDS = ("leak", "reuse", "tokens", "public")
+KINDS = ("leak", "reuse", "tokens", "public", "weak")
 METHODS = ("minimal", "paper")
 KEY_FORMS = ("equivalent", "affine")
 
-# The most that one transcript holds. No attack takes more than n + 1.
-MOST_RECORDS = 1000
+# The most that one transcript holds: a few leaked bits of each take many signatures.
+MOST_RECORDS, MOST_LARGE_RECORDS = 100_000, 1000
+
+# Where no test tells a wrong record from a right one, so many groups of them are tried.
+MOST_GROUPS = 300
 
 # The widest block matrix that `rainbow.widen` builds.
 MOST_BLOCK_COLUMNS = 4
@@ -41,17 +45,24 @@ def check(scheme: Scheme, kind: str, method: str, key_form: str | None = None) -
         raise Unsupported(f"{scheme.name} has no precomputation, and so no tokens")
 
 
+def most_records(kind: str) -> int:
+    """A token is large, and the search among reused signatures is quadratic."""
+    return MOST_RECORDS if kind in ("leak", "weak") else MOST_LARGE_RECORDS
+
+
 def own_form(scheme: Scheme) -> str:
     """The form of the keys that the set's byte format stores."""
     return "affine" if scheme.family == "circulant" else "equivalent"
 
 
 def needed(scheme: Scheme, kind: str, method: str = "minimal", key_form: str | None = None) -> int:
-    """The number of records from which this attack finds the key."""
+    """The number of whole and right records from which this attack finds the key."""
     check(scheme, kind, method, key_form)
     affine = (key_form or own_form(scheme)) == "affine"
     if kind == "public":
         return 0
+    if kind == "weak":
+        return max(test.needs for test in tests(scheme) if test.run == 1)
     if method == "paper":
         return (scheme.n if kind == "leak" else scheme.oil[-1]) + 1
     if kind == "reuse":
@@ -59,7 +70,7 @@ def needed(scheme: Scheme, kind: str, method: str = "minimal", key_form: str | N
     if kind == "tokens" and not affine:
         # Each token cuts the space around a layer's oil by that layer's size; see `tokens`.
         before = (scheme.vinegar, scheme.vinegar + scheme.oil[0])
-        return max(v // o for v, o in zip(before, scheme.oil, strict=False))
+        return max(1, *(v // o for v, o in zip(before, scheme.oil, strict=False)))
     if kind == "tokens" and scheme.family != "rainbow":
         return scheme.vinegar // scheme.o + 1
     return oil_vectors(scheme) + (scheme.vinegar + 1 if affine else 0)
@@ -68,7 +79,7 @@ def needed(scheme: Scheme, kind: str, method: str = "minimal", key_form: str | N
 def oil_vectors(scheme: Scheme) -> int:
     """The number of independent oil vectors that give the key."""
     if scheme.family != "rainbow":
-        return 1 + (scheme.vinegar - scheme.o) // scheme.m
+        return 1 + max(scheme.vinegar - scheme.o, 0) // scheme.m
     last = scheme.oil[1]
     return next(
         k for k in range(2, last + 3) if triangle(k) >= last or block_shape(scheme, k, triangle(k))

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 TRANSCRIPT, KEY = "oilproof-transcript", "oilproof-equivalent-key"
 VERSION = 1
-MOST_BYTES = 64 * 2**20
+MOST_BYTES = 256 * 2**20
 
 
 def head(format_name: str, scheme: Scheme) -> dict[str, Any]:

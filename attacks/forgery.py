@@ -1,4 +1,4 @@
-"""Signing with an equivalent key, and the judgement of the C verifier on the result.
+"""Signing with an equivalent key, and the judgement of the ordinary verifier on the result.
 
 No central map is needed. From any point x, P(x + y) = P(x) + D(x)y for y in the oil, so one
 linear system reaches the target. Rainbow takes two: AP along O1, and then all of P along O2.
@@ -9,16 +9,20 @@ linear system reaches the target. Rainbow takes two: AP along O1, and then all o
 (1, 2, 3)
 """
 
+from collections.abc import Callable
+from functools import partial
+from hashlib import shake_256
+
 from oilproof.attacks.key import EquivalentKey
 from oilproof.attacks.spaces import NotEnoughData, rows, span
-from oilproof.drbg import Random
+from oilproof.drbg import DRBG_SEED_BYTES, Drbg, Random
 from oilproof.parameters import Scheme
 from oilproof.spec import QuadraticMap, Specification
 from oilproof.spec.algebra import Matrix, Vector, identity_matrix, random_matrix
 from oilproof.spec.maps import as_vector
 
-# A try fails about once in q.
-MOST_TRIES = 32
+# A layer is solved in all but one try in q, and over GF(2) in six of ten.
+MOST_TRIES = 128
 
 
 def preimage(P: QuadraticMap, target: Vector, oil: Matrix) -> Vector:
@@ -35,6 +39,8 @@ def preimage(P: QuadraticMap, target: Vector, oil: Matrix) -> Vector:
 def forge(key: EquivalentKey, pk: bytes, message: bytes, rng: Random) -> bytes:
     """A signature of the message under the public key."""
     spec = Specification(key.scheme)
+    # Whoever knew the point x would get an oil vector from the signature, and a seed may be public.
+    rng = Drbg(shake_256(rng(32) + key.dumps().encode() + message).digest(DRBG_SEED_BYTES))
     P, draw = spec.public_map(pk), spec.codec.source(rng)
     everything = identity_matrix(P.field, P.m)
     layers = [(everything, key.oil)]
@@ -50,18 +56,27 @@ def forge(key: EquivalentKey, pk: bytes, message: bytes, rng: Random) -> bytes:
     raise NotEnoughData("the recovered key does not sign under this public key")
 
 
-def accepted(scheme: Scheme, pk: bytes, message: bytes, signature: bytes) -> bool:
-    """The judgement of the ordinary C verifier: the attacks' only use of the C library."""
+def judge(scheme: Scheme) -> str:
+    """The ordinary verifier of a set, in words. The C has no set of a user's own."""
+    return f"the {'C' if scheme.built_in else 'Sage'} verifier"
+
+
+def verifier(scheme: Scheme, pk: bytes) -> Callable[[bytes, bytes], bool]:
+    """That verifier, for a message and a signature: the attacks' only use of the C library."""
     from oilproof.native import Native
 
-    return Native(scheme).verify(pk, message, signature)
+    return partial((Native if scheme.built_in else Specification)(scheme).verify, pk)
+
+
+def accepted(scheme: Scheme, pk: bytes, message: bytes, signature: bytes) -> bool:
+    return verifier(scheme, pk)(message, signature)
 
 
 def judged_forgery(key: EquivalentKey, pk: bytes, message: bytes, rng: Random) -> bytes:
-    """A forgery that the C verifier has accepted."""
+    """A forgery that the ordinary verifier has accepted."""
     signature = forge(key, pk, message, rng)
     if not accepted(key.scheme, pk, message, signature):
-        raise NotEnoughData("the C verifier rejects the forgery")
+        raise NotEnoughData(f"{judge(key.scheme)} rejects the forgery")
     return signature
 
 

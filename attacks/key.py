@@ -13,8 +13,6 @@ from oilproof.parameters import Scheme
 from oilproof.spec import Specification
 from oilproof.spec.algebra import Matrix
 
-FORMAT = "oilproof-equivalent-key"
-
 
 @dataclass(frozen=True)
 class EquivalentKey:
@@ -35,12 +33,12 @@ class EquivalentKey:
             name: [codec.encode(row).hex() for row in codec.integers(getattr(self, name))]
             for name in _shapes(self.scheme)
         }
-        return json.dumps(documents.head(FORMAT, self.scheme) | spaces, indent=1) + "\n"
+        return json.dumps(documents.head(documents.KEY, self.scheme) | spaces, indent=1) + "\n"
 
     @classmethod
     def load(cls, path: Path) -> "EquivalentKey":
         """The key in a file."""
-        scheme, document = documents.read(path, FORMAT)
+        scheme, document = documents.read(path, documents.KEY)
         codec = Specification(scheme).codec
         spaces = {}
         for name, (count, length) in _shapes(scheme).items():
@@ -52,6 +50,14 @@ class EquivalentKey:
                 [documents.elements(codec, documents.unhex(t, place), length, place) for t in texts]
             )
         return cls(scheme, **spaces)
+
+
+@dataclass(frozen=True)
+class Recovered:
+    """A key, and the indices of the records that proved wrong."""
+
+    key: EquivalentKey
+    dropped: tuple[int, ...] = ()
 
 
 def _shapes(scheme: Scheme) -> dict[str, tuple[int, int]]:

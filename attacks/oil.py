@@ -11,6 +11,8 @@ Compare Aulbach, Campos, Krämer, Samardjiska and Stöttinger (2023), and Péber
 True
 """
 
+from collections.abc import Iterator
+
 from oilproof.attacks.spaces import NotEnoughData, at_most, kernel, span, vanishes, within
 from oilproof.spec import QuadraticMap
 from oilproof.spec.algebra import Matrix, identity_matrix, zero_matrix
@@ -34,10 +36,20 @@ def oil_space(
             # D(x)y = 0 for any two oil vectors.
             J = within(J, *map(P.differential, at_most(known, P.n // P.m + 2).rows()))
         if J.nrows() > dimension:
-            radical = kernel(J * (Q + Q.transpose()) * J.transpose())
-            if radical.nrows() and vanishes(P, radical * J):
-                known = span(known, radical * J)
+            known = span(known, _radical(P, Q, J))
     for space in (known, J):
         if space.nrows() == dimension and vanishes(P, space):
             return span(space)
     raise NotEnoughData(f"no oil space of dimension {dimension} fits the data")
+
+
+def radicals(P: QuadraticMap, J: Matrix) -> Iterator[Matrix]:
+    """The oil that the lemma finds in J, form by form."""
+    found = (_radical(P, Q, J) for Q in P.forms[:MOST_FORMS]) if J.nrows() else ()
+    return (oil for oil in found if oil.nrows())
+
+
+def _radical(P: QuadraticMap, Q: Matrix, J: Matrix) -> Matrix:
+    """The kernel of a polar form on J if P is zero on it, and else the zero space."""
+    radical = kernel(J * (Q + Q.transpose()) * J.transpose())
+    return radical * J if radical.nrows() and vanishes(P, radical * J) else span(0 * J)

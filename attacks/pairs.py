@@ -1,4 +1,4 @@
-"""Every pair of signatures whose difference is a zero of P, among thousands.
+"""The zeros of P among thousands of vectors, and among the differences of all their pairs.
 
 P_k(w_i - w_j) = P_k(w_i) + P_k(w_j) - w_i' M_k w_j, so one matrix product tests all pairs against
 one equation. A few equations leave few pairs, which then meet the rest one by one. The products
@@ -11,8 +11,8 @@ from math import ceil, log2
 
 import numpy as np
 
+from oilproof.attacks.arithmetic import arithmetic
 from oilproof.spec import QuadraticMap
-from oilproof.spec.algebra import matrix
 from oilproof.spec.formats.fields import Codec, Integers
 
 # One honest pair in 2^this survives the products.
@@ -20,39 +20,6 @@ SIEVE_BITS = 16
 
 # A tile of pairs whose running sums stay in the processor's cache.
 ROWS, COLUMNS = 2048, 256
-
-
-class Arithmetic:
-    """A field's operations on arrays of the integers that a codec gives its elements."""
-
-    def __init__(self, codec: Codec) -> None:
-        self.q, self._binary = codec.q, codec.q % 2 == 0
-        everything = matrix(codec.field, [codec.elements])
-        self._times = codec.integers(everything.transpose() * everything)
-
-    def add(self, a: Integers, b: Integers) -> Integers:
-        return a ^ b if self._binary else (a + b) % np.uint8(self.q)
-
-    def subtract(self, a: Integers, b: Integers) -> Integers:
-        return a ^ b if self._binary else self.add(a, np.uint8(self.q) - b)
-
-    def dot(self, a: Integers, b: Integers) -> Integers:
-        """Inner products along the last axis."""
-        terms = self._times[a, b]
-        sums = np.bitwise_xor.reduce(terms, axis=-1) if self._binary else terms.sum(-1) % self.q
-        return np.asarray(sums, np.uint8)
-
-    def product(self, A: Integers, B: Integers) -> Integers:
-        """The matrix product."""
-        if not self._binary:
-            # Sums of a few hundred products below 31^2 are exact in single precision.
-            exact = (A.astype(np.float32) @ B.astype(np.float32)).astype(np.int32)
-            return (exact % self.q).astype(np.uint8)
-        total = np.zeros((len(A), B.shape[1]), np.uint8)
-        for column, row in zip(A.T, B, strict=True):
-            multiples = np.ascontiguousarray(self._times[row].T)
-            total ^= multiples.take(column, axis=0)
-        return total
 
 
 def tiles(count: int) -> list[tuple[slice, slice]]:
@@ -64,17 +31,31 @@ def tiles(count: int) -> list[tuple[slice, slice]]:
     ]
 
 
+def _sieve(P: QuadraticMap) -> range:
+    return range(min(P.m, ceil(SIEVE_BITS / log2(P.field.order()))))
+
+
+def zero_rows(codec: Codec, P: QuadraticMap, points: Integers) -> Iterator[int]:
+    """Each i with P(points[i]) = 0, but for points that are zero themselves."""
+    field, left = arithmetic(codec), np.flatnonzero(points.any(axis=1))
+    for k in _sieve(P):
+        if len(left):
+            some = points[left]
+            left = left[field.dot(field.product(some, codec.integers(P.forms[k])), some) == 0]
+    return (int(i) for i in left if not P(codec.row(points[i])))
+
+
 def zero_pairs(
     codec: Codec, P: QuadraticMap, points: Integers, step: Callable[[], None]
 ) -> Iterator[tuple[int, int]]:
     """Each i < j with P(points[i] - points[j]) = 0. `step` is called after each of the `tiles`."""
-    field = Arithmetic(codec)
+    field = arithmetic(codec)
 
     @cache
     def form(k: int) -> Integers:
         return codec.integers(P.forms[k])
 
-    sieve = [form(k) for k in range(min(P.m, ceil(SIEVE_BITS / log2(codec.q))))]
+    sieve = [form(k) for k in _sieve(P)]
     values = [field.dot(field.product(points, Q), points) for Q in sieve]
     polars = [field.product(points, field.add(Q, Q.T)) for Q in sieve]
     for rows, columns in tiles(len(points)):

@@ -4,15 +4,17 @@ The values of P on k oil vectors span k(k+1)/2 dimensions of W. While that is no
 part that is known is traded for more oil vectors. Once W is known, the first layer stands alone.
 """
 
+from collections.abc import Iterator
 from math import isqrt
 
 from oilproof.attacks.counts import block_shape
 from oilproof.attacks.key import EquivalentKey
 from oilproof.attacks.oil import oil_space
-from oilproof.attacks.spaces import NotEnoughData, at_most, kernel, sample, span, values
+from oilproof.attacks.spaces import NotEnoughData, at_most, kernel, sample, span, values, within
+from oilproof.attacks.zeros import lone_zero, restricted, zero_in
 from oilproof.parameters import Scheme
 from oilproof.spec import QuadraticMap
-from oilproof.spec.algebra import Matrix, blocks
+from oilproof.spec.algebra import Matrix, blocks, identity_matrix
 
 
 def from_oil(scheme: Scheme, P: QuadraticMap, oil: Matrix) -> EquivalentKey:
@@ -30,6 +32,43 @@ def from_oil(scheme: Scheme, P: QuadraticMap, oil: Matrix) -> EquivalentKey:
             break
         known = wider
     raise NotEnoughData("the vectors are too few, or are not oil")
+
+
+def from_inner_oil(
+    scheme: Scheme, P: QuadraticMap, oil: Matrix
+) -> tuple[Matrix, QuadraticMap, Matrix]:
+    """What `separate` gives, from vectors y of O2: the columns of D(y) span W."""
+    W = span(*(P.differential(y).transpose() for y in at_most(oil, 8).rows()))
+    if W.nrows() != scheme.oil[1]:
+        raise NotEnoughData("the oil found is not that of the second layer")
+    return separate(scheme, P, W)
+
+
+def simple(P: QuadraticMap, J: Matrix) -> Iterator[list[Matrix]]:
+    """Beullens' simple attack inside a space around O1: for guess after guess, a vector of O2.
+
+    D(x) sends O2 into W, which is no larger, so its kernel meets O2 once in q. On J that kernel has
+    only as many dimensions as vinegar is left, and linearisation finds the zero of P in it.
+    """
+    while True:
+        x = sample(J, 1)
+        K = within(J, P.differential(x.row(0)))
+        y = _zero_beside(P, K, x) if P.field.characteristic() == 2 else zero_in(P, K)
+        yield [] if y is None else [y]
+
+
+def _zero_beside(P: QuadraticMap, K: Matrix, x: Matrix) -> Matrix | None:
+    """In characteristic 2, K holds x, and P(y + cx) = P(y) + c^2 P(x). So solve modulo both."""
+    value = values(P, x)
+    if value.is_zero():
+        return None
+    K = within(K, identity_matrix(P.field, P.n).matrix_from_rows(span(x).pivots()))
+    y = lone_zero(kernel(value) * restricted(P, K), K.nrows()) if K.nrows() else None
+    if y is None:
+        return None
+    k = span(value).pivots()[0]
+    y = y * K + (P((y * K).row(0))[k] / value[0, k]).sqrt() * x
+    return None if P(y.row(0)) else y
 
 
 def outputs(P: QuadraticMap, vectors: Matrix) -> Matrix:

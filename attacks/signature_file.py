@@ -12,7 +12,7 @@ from pathlib import Path
 
 from oilproof import files
 from oilproof.attacks.documents import elements, unhex
-from oilproof.attacks.forgery import accepted
+from oilproof.attacks.forgery import verifier
 from oilproof.errors import BadInput
 from oilproof.parameters import Scheme
 from oilproof.spec.formats.fields import codec
@@ -55,10 +55,9 @@ def read(path: Path, scheme: Scheme, pk: bytes | None = None) -> tuple[list[Batc
 
 def _check_messages(batch: Batch, scheme: Scheme) -> None:
     """Under the wrong key or scheme, any file would look clean."""
+    valid = verifier(scheme, batch.pk)
     for entry in batch.entries:
-        if entry.message is None:
-            continue
-        if not accepted(scheme, batch.pk, entry.message, entry.signature):
+        if entry.message is not None and not valid(entry.message, entry.signature):
             raise BadInput(
                 f"line {entry.line} is not a valid signature of {scheme.name} by its key"
             )

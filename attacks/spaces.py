@@ -13,6 +13,8 @@ from contextlib import AbstractContextManager
 from math import ceil, log2
 from typing import cast
 
+import numpy as np
+
 from oilproof.errors import OilproofError
 from oilproof.spec import QuadraticMap
 from oilproof.spec.algebra import Matrix, Vector, matrix, random_matrix, stack, zero_matrix
@@ -30,6 +32,13 @@ def repeatable() -> AbstractContextManager[object]:
     from sage.misc.randstate import seed
 
     return cast(AbstractContextManager[object], seed(0))
+
+
+def chooser() -> np.random.Generator:
+    """Random indices, which follow Sage's generator and so are `repeatable` too."""
+    from sage.misc.prandom import getrandbits
+
+    return np.random.default_rng(int(getrandbits(64)))
 
 
 def rows(vectors: Sequence[Vector]) -> Matrix:
@@ -64,6 +73,15 @@ def kernel(*parts: Matrix) -> Matrix:
     if not equations.nrows():
         return matrix(field, n, n, 1)
     return span(equations.right_kernel_matrix(basis="computed"))
+
+
+def dependent(M: Matrix) -> list[int]:
+    """The rows that are combinations of the others. Leaving out any other lowers the rank."""
+    relations = kernel(M.transpose())
+    if not relations.nrows():
+        return []
+    some = at_most(relations, ceil(CONFIDENCE_BITS / log2(M.base_ring().order())))
+    return [index for index, column in enumerate(some.transpose().rows()) if column]
 
 
 def within(space: Matrix, *parts: Matrix) -> Matrix:

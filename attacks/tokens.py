@@ -6,32 +6,64 @@ linear equations that all oil satisfies, and `oil_space` needs only so many.
 """
 
 from contextlib import suppress
+from dataclasses import replace
 
-from oilproof.attacks import minimal
-from oilproof.attacks.key import EquivalentKey
+from oilproof.attacks import counts, finish, leak
+from oilproof.attacks.key import EquivalentKey, Recovered
 from oilproof.attacks.oil import oil_space
-from oilproof.attacks.rainbow import separate
+from oilproof.attacks.rainbow import from_inner_oil
 from oilproof.attacks.spaces import NotEnoughData, kernel, span
 from oilproof.attacks.transcript import Transcript
 from oilproof.spec import QuadraticMap
-from oilproof.spec.algebra import Matrix, identity_matrix, random_matrix, zero_matrix
+from oilproof.spec.algebra import Matrix, identity_matrix, zero_matrix
 
-# More tokens than this add nothing at any size that is not a toy's.
-MOST_TOKENS = 8
+# More tokens than are needed make up for bad luck, which only a toy has.
+SPARE_TOKENS = 6
 
 
-def tokens(P: QuadraticMap, transcript: Transcript) -> EquivalentKey:
+def tokens(P: QuadraticMap, transcript: Transcript) -> Recovered:
     """The key from the tokens alone if it has the equivalent form, or else with the signatures."""
-    scheme, few = transcript.scheme, transcript.first(MOST_TOKENS)
-    with suppress(NotEnoughData):
-        return (_unused_rainbow if scheme.family == "rainbow" else _unused)(P, few)
-    if any(record.signature is None for record in transcript.records):
+    scheme, total = transcript.scheme, len(transcript.records)
+    signed = all(record.signature is not None for record in transcript.records)
+    ways = [(_unused_rainbow if scheme.family == "rainbow" else _unused, "equivalent")]
+    ways += [(_used, "affine")] * (signed and scheme.family != "rainbow")
+
+    def first_key(in_groups: bool) -> Recovered:
+        for way, form in ways:
+            size = counts.needed(scheme, "tokens", key_form=form)
+            together = [range(min(total, size + SPARE_TOKENS))] * (total > (way is _used))
+            for group in finish.groups(total, size) if in_groups else together:
+                with suppress(NotEnoughData):
+                    key = way(
+                        P, replace(transcript, records=tuple(transcript.records[i] for i in group))
+                    )
+                    return Recovered(key, _misfits(P, transcript, key, group[0], way is _used))
         raise NotEnoughData("the tokens are too few, or the key has not the equivalent form")
-    if scheme.family != "rainbow" and len(few.records) > 1:
-        with suppress(NotEnoughData):
-            return _used(P, few)
-    # A dense S hides L from us, but a token with its signature is still a leak.
-    return minimal.leak(scheme, P, transcript.signatures(), transcript.vinegars())
+
+    with suppress(NotEnoughData):
+        return first_key(False)
+    with suppress(NotEnoughData):
+        # A dense S hides L from us, but a token with its signature is still a leak.
+        if signed:
+            return leak.recover(P, transcript)
+    return first_key(True)
+
+
+def _misfits(
+    P: QuadraticMap, seen: Transcript, key: EquivalentKey, right: int, used: bool
+) -> tuple[int, ...]:
+    """The tokens for which L^-1 D is another map on the oil than for one that is right."""
+    Ds = map(P.differential, seen.signatures().rows()) if used else _differentials(P, seen)
+    pairs = list(zip(seen.matrices("inverse"), Ds, strict=True))
+    A = identity_matrix(P.field, P.m) if key.first_layer is None else key.first_layer
+    maps = [inverse * A * D * key.oil.transpose() for inverse, D in pairs]
+    wrong = {index for index, each in enumerate(maps) if each != maps[right]}
+    if key.inner_oil is not None:
+        O2, first = key.inner_oil.transpose(), seen.scheme.oil[0]
+        for index, L2 in enumerate(seen.matrices("second_layer")):
+            if pairs[index][1][first:] * O2 != L2 * O2[-L2.ncols() :]:
+                wrong.add(index)
+    return tuple(sorted(wrong))
 
 
 def _unused(P: QuadraticMap, seen: Transcript) -> EquivalentKey:
@@ -62,11 +94,7 @@ def _unused_rainbow(P: QuadraticMap, seen: Transcript) -> EquivalentKey:
     pairs = zip(seen.matrices("second_layer"), Ds, strict=True)
     O2 = oil_space(P, o2, around=kernel(*(D[o1:] - L2 * last_oil for L2, D in pairs)))
 
-    points = random_matrix(P.field, 4, P.n).rows()
-    W = span(*(O2 * P.differential(x).transpose() for x in points))
-    if W.nrows() != o2:
-        raise NotEnoughData("the oil found is not that of the second layer")
-    A, first, O2 = separate(scheme, P, W)
+    A, first, O2 = from_inner_oil(scheme, P, O2)
 
     # In echelon form, A is the first rows of S^-1 itself. Modulo O2, the last oil is zero.
     pairs = zip(seen.matrices("inverse"), Ds, strict=True)

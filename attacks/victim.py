@@ -1,15 +1,22 @@
 """A careless signer: makes a key, misuses it, and hands over only what an attacker would see."""
 
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from copy import copy
 
-from oilproof.attacks import counts
+import numpy as np
+
+from oilproof.attacks import chances, counts, misuse
+from oilproof.attacks.flaws import Flaw
+from oilproof.attacks.progress import Progress, silent
 from oilproof.attacks.transcript import Record, Transcript
 from oilproof.drbg import Random
-from oilproof.errors import BadInput
+from oilproof.errors import BadInput, SigningFailed
 from oilproof.parameters import Scheme, find
-from oilproof.spec import AffineMap, LayeredMap, SecretKey, Specification, Token
+from oilproof.spec import AffineMap, LayeredMap, SecretKey, Specification, Token, Trace
 from oilproof.spec.algebra import identity_matrix
-from oilproof.spec.keys import affine_key
+from oilproof.spec.formats.fields import Integers
+from oilproof.spec.keys import MOST_TRIES, affine_key
 
 
 class Victim:
@@ -18,8 +25,14 @@ class Victim:
     An attack gets `pk` and a transcript, and never the victim, whose `key` is the secret.
     """
 
-    def __init__(self, scheme: str | Scheme, rng: Random, key_form: str | None = None) -> None:
-        self.spec, self._rng = Specification(scheme), rng
+    def __init__(
+        self,
+        scheme: str | Scheme,
+        rng: Random,
+        key_form: str | None = None,
+        progress: Progress = silent,
+    ) -> None:
+        self.spec, self._rng, self._progress = Specification(scheme), rng, progress
         self.scheme = self.spec.scheme
         self.key_form = key_form or counts.own_form(self.scheme)
         self.pk, self.key = self.spec.key_pair(rng, self.key_form)
@@ -32,33 +45,56 @@ class Victim:
         other._rng = rng
         return other
 
-    def transcript(self, kind: str, count: int, spent: bool = False) -> Transcript:
+    def transcript(
+        self, kind: str, count: int, spent: bool = False, flaw: Flaw | None = None
+    ) -> Transcript:
         """So many fresh records. Tokens are unused, unless `spent` or the key is affine."""
         counts.check(self.scheme, kind, "minimal")
-        if not 0 <= count <= counts.MOST_RECORDS:
-            raise BadInput(f"the number of signatures must be from 0 to {counts.MOST_RECORDS}")
-        records, vinegar = [], None
-        for number in range(0 if kind == "public" else count):
+        flaw, most = (flaw or Flaw()).settled(self.scheme, kind), counts.most_records(kind)
+        if not 0 <= count <= most:
+            raise BadInput(f"the number of signatures must be from 0 to {most}")
+        if flaw.wrong > count:
+            raise BadInput(f"--wrong is {flaw.wrong}, and there are only {count} records")
+        records = []
+        with self._progress("the victim signs", count) as step:
+            for record in self._records(kind, 0 if kind == "public" else count, spent, flaw):
+                records.append(record)
+                step()
+        return Transcript(self.scheme, kind, tuple(records))
+
+    def _records(self, kind: str, count: int, spent: bool, flaw: Flaw) -> Iterator[Record]:
+        codec, draw = self.spec.codec, np.random.default_rng(list(self._rng(16)))
+        wrong = set(draw.permutation(count)[: flaw.wrong].tolist())
+        shown = misuse.probe(self.spec, flaw, draw)
+        source = misuse.generator(self.spec, flaw, draw) if kind == "weak" else None
+        for number in range(count):
             message = f"message {number}".encode()
-            trace = self.spec.sign_with(self.key, self.pk, message, self._rng, vinegar)
+            trace = self._signed(message, None if number in wrong else source)
             seen = {"message": message, "signature": self.spec.join(trace.signature, trace.salt)}
-            if kind == "reuse":
-                vinegar = trace.vinegar
-            elif kind == "leak":
-                seen["vinegar"] = self.spec.codec.pack(trace.vinegar)
-            else:
+            u = codec.integers(trace.vinegar)
+            if kind == "reuse" and number not in wrong:
+                source = u.copy
+            if number in wrong:
+                u = draw.integers(codec.q, size=len(u)).astype(codec.dtype)
+            if kind == "tokens":
                 signed = seen if spent or self.key_form == "affine" else {}
                 seen = self._stored(trace.token) | signed
-            records.append(Record(**seen))
-        return Transcript(self.scheme, kind, tuple(records))
+            yield Record(**seen, **shown(u) if kind in ("leak", "tokens") else {})
+
+    def _signed(self, message: bytes, source: Callable[[], Integers] | None) -> Trace:
+        """A signature with vinegar from this source, which is asked again as any would be."""
+        for _ in range(MOST_TRIES):
+            vinegar = source and self.spec.codec.row(source())
+            with suppress(SigningFailed):
+                return self.spec.sign_with(self.key, self.pk, message, self._rng, vinegar)
+        raise SigningFailed("the victim cannot sign: its vinegar always gives a singular system")
 
     def _stored(self, token: Token) -> dict[str, bytes]:
         codec, first = self.spec.codec, self.scheme.oil[0]
         matrices = {"inverse": token.inverse}
         if self.scheme.family == "rainbow":
             matrices["second_layer"] = token.matrix[first:, first:]
-        packed = {name: codec.pack(M.transpose().list()) for name, M in matrices.items()}
-        return packed | {"vinegar": codec.pack(token.vinegar)}
+        return {name: codec.pack(M.transpose().list()) for name, M in matrices.items()}
 
 
 def make_victim(
@@ -68,11 +104,12 @@ def make_victim(
     count: int | None = None,
     key_form: str | None = None,
     method: str = "minimal",
+    flaw: Flaw | None = None,
 ) -> tuple[bytes, Transcript]:
     """A public key and a transcript; by default with as many records as the method takes."""
-    enough = counts.needed(find(scheme), kind, method, key_form)
+    enough = chances.enough(find(scheme), kind, method, key_form, flaw)
     victim = Victim(scheme, rng, key_form)
-    return victim.pk, victim.transcript(kind, enough if count is None else count)
+    return victim.pk, victim.transcript(kind, enough if count is None else count, flaw=flaw)
 
 
 def _without_S(key: SecretKey) -> SecretKey:

@@ -10,7 +10,6 @@ import typer
 from oilproof import files, parameters
 from oilproof.cli import options
 from oilproof.cli.file_plan import FilePlan
-from oilproof.drbg import DRBG_SEED_BYTES
 from oilproof.errors import BadInput
 from oilproof.streams import STANDARD
 
@@ -37,7 +36,10 @@ def command(
         typer.Option(metavar="FILE", help="Run only this JSON vector file, such as a finding."),
     ] = None,
     examples: Annotated[int, typer.Option(min=1, help="Cases for hypothesis to try.")] = 100,
-    signatures: Annotated[int, typer.Option(min=2, help="Signatures to audit.")] = 64,
+    signatures: Annotated[
+        int | None,
+        typer.Option(min=2, help="Signatures to audit. Default: what its tests need, in 30 s."),
+    ] = None,
     timeout: Annotated[float, typer.Option(help="Seconds that one operation may take.")] = 60,
     prefix: Annotated[
         str | None, typer.Option(help="The start of the symbols, in a library with several sets.")
@@ -49,7 +51,7 @@ def command(
             help="Keep the guard pages in all stages, even once the library has failed on them.",
         ),
     ] = False,
-    seed: options.Seed = None,
+    seed: options.ExperimentSeed = None,
     force: options.Force = False,
     impl: options.Impl = None,
     library: options.Library = None,
@@ -58,11 +60,11 @@ def command(
     """Test someone else's implementation against ours, in a child process.
 
     It runs the published suite, trades signatures under the peer's keys, searches with hypothesis,
-    audits the peer's signatures for reused vinegar, and checks how a library treats its caller's
-    memory. Exit status 1 means a finding.
+    audits the peer's signatures for weak or reused vinegar, and checks how a library treats its
+    caller's memory. Exit status 1 means a finding.
     """
     scheme = parameters.find(name)
-    start = bytes(DRBG_SEED_BYTES) if seed is None else options.seed_bytes(seed)
+    start, cited = options.experiment_seed(seed, 0)
     FilePlan({"--replay": replay, "--library": library})
     if out == STANDARD:
         raise BadInput("--out names a folder, which cannot be standard output")
@@ -101,7 +103,7 @@ def command(
     findings = list(zip(report.findings, saved, strict=True))
     if as_json:
         rows = [asdict(f) | {"files": list(map(str, paths))} for f, paths in findings]
-        options.print_json(asdict(report) | {"findings": rows})
+        options.print_json(asdict(report) | {"findings": rows} | options.citation(scheme, cited))
     else:
         options.print_table(
             ("stage", "ran", "failed", "skipped", ""),

@@ -13,7 +13,6 @@ from oilproof.attacks.claims import catalogue
 from oilproof.attacks.claims.evidence import CONFIDENCE
 from oilproof.cli import options
 from oilproof.cli.file_plan import FilePlan
-from oilproof.drbg import DRBG_SEED_BYTES
 from oilproof.errors import BadInput
 from oilproof.streams import is_stream
 
@@ -32,7 +31,7 @@ Plot = Annotated[
     typer.Option(
         "--plot",
         metavar="FILE",
-        help="Also plot success against the number of signatures, as .svg, .png or .pdf.",
+        help="Also plot success, and leaked bits, against signatures, as .svg, .png or .pdf.",
     ),
 ]
 PlotSchemes = Annotated[
@@ -51,7 +50,8 @@ def command(
     plot: Plot = None,
     plot_schemes: PlotSchemes = None,
     force: options.Force = False,
-    seed: options.Seed = None,
+    own_sets: options.Parameters = None,
+    seed: options.ExperimentSeed = None,
     as_json: options.Json = False,
 ) -> None:
     """Check the papers' claims: status 0 if each verdict is the one that docs/theorems.md gives.
@@ -59,13 +59,13 @@ def command(
     The trials are the same in every run, unless --seed chooses others.
     """
     chosen, names = catalogue.select(ids or []), _plotted(plot, plot_schemes)
-    key = options.seed_bytes(seed) if seed is not None else bytes(DRBG_SEED_BYTES)
-    plan = FilePlan({}, force=force, as_json=as_json)
+    start, cited = options.experiment_seed(seed, 0)
+    plan = FilePlan({"--parameters": own_sets}, force=force, as_json=as_json)
     plot_file = plan.output("--plot", plot, kinds.CHART) if plot else None
 
     from oilproof.attacks.claims.lab import Lab
 
-    lab, rows = Lab(key, thorough), []
+    lab, rows = Lab(start, thorough), []
     with options.progress("claims", len(chosen)) as step:
         for claim in chosen:
             rows.append(_row(catalogue.check(claim, lab)))
@@ -74,7 +74,8 @@ def command(
             step(claim.id)
     surprises = [row["id"] for row in rows if row["verdict"] != row["documented"]]
     if as_json:
-        options.print_json({"claims": rows, "confidence": CONFIDENCE, "unexpected": surprises})
+        about = {"confidence": CONFIDENCE, "unexpected": surprises, "thorough": thorough}
+        options.print_json({"claims": rows} | about | options.citation(seed=cited))
     else:
         options.print_table(("claim", "verdict"), [(row["id"], row["verdict"]) for row in rows])
         print(f"\nA range in brackets is a {CONFIDENCE:.3%} confidence interval.")
@@ -82,8 +83,7 @@ def command(
     if plot_file:
         from oilproof.attacks.claims import plot as figure
 
-        total = len(names) * len(figure.PANELS) * len(figure.trials(lab))
-        with options.progress("plot", total) as step:
+        with options.progress("plot", figure.steps(lab, names)) as step:
             plot_file.write(figure.plot(lab, names, _format(plot_file.path), step))
     if surprises:
         raise typer.Exit(1)

@@ -1,8 +1,10 @@
 """Testing an implementation against ours: the suite, its keys, hypothesis, the audit, memory."""
 
+import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
+from oilproof.attacks import weak_tests
 from oilproof.drbg import DRBG_SEED_BYTES, Drbg
 from oilproof.equivalence import memory, ours
 from oilproof.equivalence.cases import cases
@@ -21,7 +23,9 @@ from oilproof.vectors.runner import OPERATIONS, Outcome, Runner
 STAGES = ("suite", "exchange", "hypothesis", "audit", "memory")
 REPLAYING = ("suite", "memory")
 EXAMPLES = 100
-SIGNATURES = 64
+
+# By default the audit takes so many signatures, and then what its tests need while the time lasts.
+SIGNATURES, SIGNING_SECONDS = 64, 30
 
 _EXCHANGES = 3
 _MOST_CRASHES = 10
@@ -34,7 +38,7 @@ def compare(
     stages: Sequence[str] = STAGES,
     vectors: Sequence[Path] = (),
     examples: int = EXAMPLES,
-    signatures: int = SIGNATURES,
+    signatures: int | None = None,
     seed: bytes = bytes(DRBG_SEED_BYTES),
     step: Callable[[str], None] = lambda stage: None,
 ) -> Report:
@@ -197,15 +201,21 @@ class _Comparison:
             if outcome.status == "hung":
                 raise _GiveUp
 
-    def audit(self, stage: Stage, count: int) -> None:
+    def audit(self, stage: Stage, count: int | None) -> None:
         try:
             from oilproof.attacks.audit import audit
         except ModuleNotFoundError as error:
-            stage.skipped, stage.note = count, f"skipped: the audit needs Sage ({error})"
+            stage.skipped = count or SIGNATURES
+            stage.note = f"skipped: the audit needs Sage ({error})"
             return
+        tests, deadline = weak_tests.tests(self.scheme), time.monotonic() + SIGNING_SECONDS
+        # A toy has so few vinegars that a long run of honest ones would repeat one.
+        wanted = SIGNATURES if self.scheme.status == "toy" else max(test.needs for test in tests)
         pk, sk = self.trusted.keygen(self.rng)
         signatures = []
-        for index in range(count):
+        for index in range(count or wanted):
+            if not count and index >= SIGNATURES and time.monotonic() > deadline:
+                break
             self.step(stage.name)
             message = f"message {index}".encode()
             signatures.append(self.peer.sign(sk, message, self.rng))
@@ -213,13 +223,21 @@ class _Comparison:
             if not self.trusted.verify(pk, message, signatures[-1]):
                 kept = {"pk": pk, "msg": message, "sig": signatures[-1]}
                 return self._found(stage, "the peer made an invalid signature", kept)
-        result = audit(self.scheme, pk, signatures)
-        stage.note = result.searched
+        result = audit(self.scheme, pk, signatures, most_grouped=SIGNATURES)
+        short = [test for test in tests if test.lacks(result.distinct)]
+        stage.note = (
+            f"{result.searched}; {len(tests) - len(short)} of {len(tests)} tests for weak vinegar"
+        )
+        if short:
+            stage.note += f" in full, and all with --signatures {max(test.needs for test in short)}"
+        kept = {"pk": pk, "sigs": "".join(f"{each.hex()}\n" for each in signatures).encode()}
         if result.reuse_found:
-            lines = "".join(f"{signature.hex()}\n" for signature in signatures)
-            shared = sum(map(len, result.groups))
-            summary = f"{shared} of {count} signatures share vinegar, which gives away the key"
-            self._found(stage, summary, {"pk": pk, "sigs": lines.encode()})
+            shared = f"{sum(map(len, result.groups))} of {len(signatures)} signatures"
+            self._found(stage, f"{shared} share vinegar, which gives away the key", kept)
+        elif result.weak_found:
+            found = "; ".join(pattern.text for pattern in result.weak.patterns)
+            loss = "gives away" if result.key else "weakens"
+            self._found(stage, f"weak vinegar, which {loss} the key: {found}", kept)
 
     def _found(self, stage: Stage, summary: str, kept: dict[str, bytes] | None = None) -> None:
         stage.failed += 1

@@ -1,4 +1,4 @@
-"""Every checkable claim of the papers, with an experiment that computes its verdict.
+"""Every checkable claim of the papers, and our own, with an experiment that computes its verdict.
 
 claims.toml states each claim and documents its verdict. An experiment never sees that verdict.
 """

@@ -44,19 +44,22 @@ def invertibility(lab: Lab) -> Observations:
             f"every row of GF({q})^{o}: {Share.of(full).count} are invertible, by rank, by "
             "Euclid's algorithm and by the formula",
             full == list(inverted) and Fraction(sum(full), len(full)) == exact_chance(q, o),
+            q=q,
+            o=o,
         )
     chances = {o: float(exact_chance(Q, o)) for o in FIGURE_SIZES}
     close = Share.of(chance > CLOSE for chance in chances.values())
     yield stated(
         f"o from 30 to 120: the chance is above {CLOSE} for {close.count}",
         2 * close.successes > close.trials,
+        close,
     )
     worst = max(chance for o, chance in chances.items() if o % 5 == 0 or o % 6 == 0)
-    yield stated(f"multiples of 5 or 6: it is at most {worst:.3f}", worst < 0.9)
+    yield stated(f"multiples of 5 or 6: it is at most {worst:.3f}", worst < 0.9, worst=worst)
     for o in (30, *(scheme.o for scheme in schemes() if scheme.name.startswith("circulant"))):
         share = sampled_chance(o, lab.trials(1000))
         yield corrected(
-            f"o = {o}: {share}; the formula: {chances[o]:.4f}", share.allows(chances[o])
+            f"o = {o}: {share}; the formula: {chances[o]:.4f}", share.allows(chances[o]), share, o=o
         )
 
 
@@ -65,7 +68,13 @@ def ranks(lab: Lab) -> Observations:
         share = Share.of(
             circulant(M[0]).rank() == o - _shared_degree(M[0]) for M in every_matrix(GF(q), 1, o)
         )
-        yield stated(f"every row of GF({q})^{o}: rank o - deg gcd in {share.count}", share.all)
+        yield stated(
+            f"every row of GF({q})^{o}: rank o - deg gcd in {share.count}",
+            share.all,
+            share,
+            q=q,
+            o=o,
+        )
     victim = lab.victim("circulant-80")
     key, v, o = victim.key, victim.scheme.vinegar, victim.scheme.o
     X = PolynomialRing(GF(Q), "X").gen()
@@ -81,11 +90,13 @@ def ranks(lab: Lab) -> Observations:
         if invertible(M[:v, :v]):
             cases.append((M, v + o - _shared_degree(row)))
     equal = Share.of(M.rank() == most for M, most in cases)
-    yield stated(f"circulant-80, A invertible: rank A + rank B is the rank in {equal}", equal.all)
+    yield stated(
+        f"circulant-80, A invertible: rank A + rank B is the rank in {equal}", equal.all, equal
+    )
     bound = Share.of(M.rank() <= most for M, most in cases)
-    yield corrected(f"it is an upper bound in {bound.count}", bound.all)
+    yield corrected(f"it is an upper bound in {bound.count}", bound.all, bound)
     oil = Share.of(_is_oil(kernel(M), v) for M, most in cases[:100] if M.rank() == most)
-    yield corrected(f"where it is met, the kernel lies in the oil in {oil.count}", oil.all)
+    yield corrected(f"where it is met, the kernel lies in the oil in {oil.count}", oil.all, oil)
 
 
 def security(lab: Lab) -> Observations:

@@ -7,7 +7,10 @@
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
+from functools import partial
+
+from oilproof.parameters import Scheme
 
 HOLDS, CORRECTED, FAILS = "holds", "holds with a correction", "fails"
 INCONCLUSIVE = "inconclusive"
@@ -57,29 +60,38 @@ class Share:
 
 @dataclass(frozen=True)
 class Observation:
-    """`role` says what was put to the test, and `agrees` whether it passed."""
+    """`role` says what was put to the test, and `agrees` whether it passed.
+
+    `numbers` has the figures of the text: a set's sizes, a share's counts, and any other by name.
+    """
 
     role: str
     text: str
     agrees: bool
+    numbers: dict[str, object] = field(default_factory=dict)
 
 
 Observations = Iterator[Observation]
 
 
-def stated(text: str, agrees: object) -> Observation:
-    """A test of the claim as the paper prints it."""
-    return Observation("stated", text, bool(agrees))
+def _observe(
+    role: str, text: str, agrees: object, *about: Share | Scheme, **figures: float
+) -> Observation:
+    numbers: dict[str, object] = {}
+    for each in about:
+        numbers |= asdict(each) if isinstance(each, Share) else {"scheme": each.name, **each.sizes}
+    numbers |= {name: x if isinstance(x, float) else int(x) for name, x in figures.items()}
+    return Observation(role, text, bool(agrees), numbers)
 
 
-def corrected(text: str, agrees: object) -> Observation:
-    """A test of an amended claim that keeps the point of the original."""
-    return Observation("corrected", text, bool(agrees))
+# A test of the claim as its source prints it.
+stated = partial(_observe, "stated")
 
+# A test of an amended claim that keeps the point of the original.
+corrected = partial(_observe, "corrected")
 
-def control(text: str, agrees: object) -> Observation:
-    """A test of the experiment itself, or of a figure that we put in the claim's place."""
-    return Observation("control", text, bool(agrees))
+# A test of the experiment itself, or of a figure that we put in the claim's place.
+control = partial(_observe, "control")
 
 
 def verdict(observations: Sequence[Observation]) -> str:

@@ -7,13 +7,9 @@ from itertools import product
 
 from oilproof.attacks.claims.counting import measure
 from oilproof.attacks.claims.evidence import Observations, Share, control, corrected, stated
-from oilproof.attacks.claims.lab import (
-    Lab,
-    every_matrix,
-    invertible,
-    invertible_chance,
-)
+from oilproof.attacks.claims.lab import Lab, every_matrix, invertible
 from oilproof.attacks.forgery import accepted
+from oilproof.attacks.ranks import invertible_chance
 from oilproof.attacks.victim import Victim
 from oilproof.drbg import DRBG_SEED_BYTES, Drbg
 from oilproof.spec import Singular, Token, block_inverse, factor, offline, online, solve
@@ -28,15 +24,17 @@ def theorem_1(lab: Lab) -> Observations:
     for corner, place in (("A", 0), ("D", 3)):
         for where, matrices, shown in _cases(lab):
             share = Share.of(_inverts(L, corner) for L in matrices if invertible(_halves(L)[place]))
-            yield stated(f"{where}, {corner} invertible: right in {shown(share)}", share.all)
+            yield stated(f"{where}, {corner} invertible: right in {shown(share)}", share.all, share)
 
 
 def theorem_2(lab: Lab) -> Observations:
     served = Share.of(_solves(L) for L in every_matrix(GF(5), 2, 2) if invertible(L))
-    yield stated(f"every invertible 2 by 2 matrix over GF(5): solves {served.count}", served.all)
+    yield stated(
+        f"every invertible 2 by 2 matrix over GF(5): solves {served.count}", served.all, served
+    )
     for where, matrices, shown in _cases(lab):
         share = Share.of(_solves(L) for L in matrices if _suits(L))
-        yield corrected(f"{where}, L and A invertible: solves {shown(share)}", share.all)
+        yield corrected(f"{where}, L and A invertible: solves {shown(share)}", share.all, share)
     counts = measure("blocks", SIDES[0])
     claimed = {"inversions": 2, "products": 2, "matrix-vector products": 4}
     yield corrected(
@@ -49,19 +47,27 @@ def cost(lab: Lab) -> Observations:
     for side in SIDES:
         runs = [measure(solver, side) for solver in ("blocks", "inversion", "elimination")]
         block, whole, plain = (counts["multiplications"] for counts in runs)
-        yield control(f"side {side}: each solver is right", all(run["solved"] for run in runs))
+        yield control(
+            f"side {side}: each solver is right", all(run["solved"] for run in runs), side=side
+        )
         yield stated(
             f"side {side}: {block:,} multiplications are fewer than inversion's {whole:,}",
             block < whole,
+            side=side,
+            block=block,
+            whole=whole,
         )
         yield stated(
             f"side {side}: they are {block / whole:.2f} of them; (k/2)^3 is 0.125 of k^3",
             block / whole < 0.25,
+            side=side,
         )
         yield corrected(
             f"side {side}: about half of inversion, and {block / plain:.2f} times "
             f"elimination's {plain:,}",
             0.5 <= block / whole < 0.52 and block > plain,
+            side=side,
+            plain=plain,
         )
 
 
@@ -73,9 +79,14 @@ def probability(lab: Lab) -> Observations:
     yield control(
         f"every 4 by 4 matrix over GF(2): A and Z are invertible in {toy.count}, exactly p^2",
         Fraction(toy.successes, toy.trials) == invertible_chance(2, 2) ** 2,
+        toy,
     )
     exact = float(invertible_chance(256, 23) ** 2)
-    yield stated(f"GF(256), side 46: p^2 is {exact:.3%}, not 99.223%", f"{exact:.3%}" == "99.223%")
+    yield stated(
+        f"GF(256), side 46: p^2 is {exact:.3%}, not 99.223%",
+        f"{exact:.3%}" == "99.223%",
+        exact=exact,
+    )
     for q, side, depth, trials in ((256, 46, 1, 1000), (256, 72, 2, 300), (16, 32, 1, 600)):
         chance = float(invertible_chance(q, side >> depth) ** 2**depth)
         field = GF(q)
@@ -83,6 +94,11 @@ def probability(lab: Lab) -> Observations:
         yield corrected(
             f"GF({q}), side {side}, depth {depth}: {share}; p^{2**depth} is {chance:.5f}",
             share.allows(chance),
+            share,
+            q=q,
+            side=side,
+            depth=depth,
+            chance=chance,
         )
 
 
@@ -92,10 +108,12 @@ def signatures(lab: Lab) -> Observations:
         seeds = [lab.rng(DRBG_SEED_BYTES) for _ in lab.trials(trials)]
         pairs = [[_sign(victim, seed, solver) for solver in ("gauss", "bmi1")] for seed in seeds]
         valid = Share.of(accepted(victim.scheme, victim.pk, b"", block) for _, block in pairs)
-        yield stated(f"{name}: the C verifier accepts {valid}", valid.all)
+        yield stated(f"{name}: the C verifier accepts {valid}", valid.all, valid)
         if name == "toy-uov":
             differ = Share.of(plain != block for plain, block in pairs)
-            yield stated(f"{name}: from one seed, the solvers differ in {differ}", differ.successes)
+            yield stated(
+                f"{name}: from one seed, the solvers differ in {differ}", differ.successes, differ
+            )
 
 
 def precomputation(lab: Lab) -> Observations:
@@ -115,11 +133,15 @@ def precomputation(lab: Lab) -> Observations:
         yield stated(
             f"{scheme.name}: BMI tokens made before the message sign it in {share.count}",
             not share.successes,
+            scheme,
+            share,
         )
         stored = sum(len(block.list()) for block in vars(tokens[0].factors).values())
         yield control(
             f"{scheme.name}: the four blocks hold {stored:,} elements, as the inverse does",
             isinstance(tokens[0].factors, BlockFactors) and stored == scheme.o**2,
+            scheme,
+            stored=stored,
         )
 
 
@@ -127,8 +149,8 @@ def mqsign_products(lab: Lab) -> Observations:
     for where, matrices, shown in _cases(lab):
         suitable = [L for L in matrices if _suits(L)]
         printed, amended = (Share.of(_four_products(L, s) for L in suitable) for s in (1, -1))
-        yield stated(f"{where}, with +: right in {shown(printed)}", printed.all)
-        yield corrected(f"{where}, with -: right in {shown(amended)}", amended.all)
+        yield stated(f"{where}, with +: right in {shown(printed)}", printed.all, printed)
+        yield corrected(f"{where}, with -: right in {shown(amended)}", amended.all, amended)
 
 
 def _cases(lab: Lab) -> Iterator[tuple[str, Iterable[Matrix], Callable[[Share], str]]]:

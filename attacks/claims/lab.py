@@ -1,15 +1,13 @@
 """What the experiments share: randomness, keys, and how hard to try."""
 
 from collections.abc import Iterator
-from fractions import Fraction
 from hashlib import shake_256
 from itertools import product
-from math import prod
 
 from oilproof.attacks.counts import own_form
 from oilproof.attacks.victim import Victim
 from oilproof.drbg import DRBG_SEED_BYTES, Drbg
-from oilproof.parameters import find
+from oilproof.parameters import find, schemes
 from oilproof.spec.algebra import Field, Matrix, matrix, set_random_seed
 
 LEVELS = ("I", "III", "V")
@@ -33,6 +31,13 @@ class Lab:
     def trials(self, usual: int) -> range:
         return range(usual * (THOROUGH_FACTOR if self.thorough else 1))
 
+    def sets(self, pattern: str, first: str = LEVELS[0]) -> list[str]:
+        """The sets at the run's levels, and the user's own that have as many layers."""
+        names = [pattern.format(level) for level in (first, *self.levels[1:])]
+        layers = len(find(names[0]).oil)
+        own = (s for s in schemes() if not s.built_in and len(s.oil) == layers)
+        return names + [s.name for s in own if s.family != "circulant" and not s.seeded_public_key]
+
     def victim(self, name: str, key_form: str | None = None) -> Victim:
         """The run's one key of this set and form, since a real key takes seconds to make."""
         key_form = key_form or own_form(find(name))
@@ -52,12 +57,3 @@ def every_matrix(field: Field, rows: int, columns: int) -> Iterator[Matrix]:
 
 def invertible(M: Matrix) -> bool:
     return bool(M.rank() == M.nrows())
-
-
-def invertible_chance(q: int, side: int) -> Fraction:
-    """p: the share of square matrices that are invertible.
-
-    >>> invertible_chance(2, 2)
-    Fraction(3, 8)
-    """
-    return prod((1 - Fraction(1, q**i) for i in range(1, side + 1)), start=Fraction(1))

@@ -23,19 +23,21 @@ def binding(lab: Lab) -> Observations:
             original = spec.join(trace.signature, trace.salt)
             moved = spec.join(times(T_inverse, trace.signature), trace.salt)
             yield control(
-                f"{scheme.name}: the original is valid", accepted(scheme, pk, b"", original)
+                f"{scheme.name}: the original is valid", accepted(scheme, pk, b"", original), scheme
             )
             moves, hashed = accepted(scheme, other, b"", moved), scheme.key_hash_bytes
             yield stated(
                 f"{scheme.name}, {'with' if hashed else 'without'} the hash: the related key "
                 f"{'accepts' if moves else 'rejects'} the moved signature",
                 moves == (not hashed),
+                scheme,
             )
             if hashed:
                 copied = other[: -hashed - 1] + pk[-hashed - 1 :]
                 yield control(
                     f"{scheme.name}: it accepts it once it stores the first key's hash",
                     accepted(scheme, copied, b"", moved),
+                    scheme,
                 )
 
 
@@ -49,6 +51,8 @@ def randomness(lab: Lab) -> Observations:
             f"{scheme.name}: a periodic input has a periodic value in {share.count}; a random "
             f"map's chance is at most {scheme.q}^-{scheme.m - periods[-1]} each",
             not share.successes,
+            scheme,
+            share,
         )
 
 

@@ -1,5 +1,5 @@
-"""The figure of `oilproof theorems --plot`: success against the number of signatures, and the
-Circulant UOV paper's figure 2 beside the exact formula."""
+"""The figure of `oilproof theorems --plot`: success against the number of signatures, leaked bits
+against signatures, and the Circulant UOV paper's figure 2 beside the exact formula."""
 
 import io
 from collections.abc import Callable, Sequence
@@ -10,13 +10,16 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 from oilproof.attacks import counts
-from oilproof.attacks.claims import circulant
+from oilproof.attacks.claims import circulant, trade_off
 from oilproof.attacks.claims.evidence import Share
 from oilproof.attacks.claims.lab import Lab
 from oilproof.attacks.demonstration import attack
+from oilproof.attacks.forgery import judge
+from oilproof.parameters import find
 
 PANELS = (("reuse", "equivalent"), ("leak", "equivalent"), ("leak", "affine"))
 STYLES = {"minimal": ("#0072b2", "o", "ours"), "paper": ("#d55e00", "s", "the paper's")}
+CURVES = (("#0072b2", "o"), ("#d55e00", "s"), ("#009e73", "^"))
 SHOWN_CONFIDENCE = 0.95
 
 
@@ -54,16 +57,23 @@ def measure(lab: Lab, name: str, kind: str, form: str, step: Callable[[], None])
     return Panel(f"{name}: {title}", bounds, curves)
 
 
+def steps(lab: Lab, names: Sequence[str]) -> int:
+    leaks = sum(map(len, trade_off.series(find(names[0])).values()))
+    return len(names) * len(PANELS) * len(trials(lab)) + leaks
+
+
 def plot(lab: Lab, names: Sequence[str], file_format: str, step: Callable[[], None]) -> bytes:
-    """The figure's file. `step` is called after each trial of each panel."""
-    figure = Figure(figsize=(12, 2.8 * (len(names) + 1)), layout="constrained")
-    grid = figure.add_gridspec(len(names) + 1, len(PANELS))
+    """The figure's file. `step` is called so many times as `steps` says."""
+    figure = Figure(figsize=(12, 2.8 * (len(names) + 2)), layout="constrained")
+    grid = figure.add_gridspec(len(names) + 2, len(PANELS))
     for row, name in enumerate(names):
         for column, (kind, form) in enumerate(PANELS):
             _draw(figure.add_subplot(grid[row, column]), measure(lab, name, kind, form, step))
+    _draw_trade_off(figure.add_subplot(grid[-2, :]), lab, names[0], step)
     _draw_circulant(figure.add_subplot(grid[-1, :]), lab)
+    judges = sorted({judge(find(name)) for name in names})
     figure.suptitle(
-        f"Forgeries that the C verifier accepts, in {len(trials(lab))} trials a point; "
+        f"Forgeries that {' or '.join(judges)} accepts, in {len(trials(lab))} trials a point; "
         f"bars are {SHOWN_CONFIDENCE:.0%} intervals"
     )
     image = io.BytesIO()
@@ -88,6 +98,26 @@ def _draw(axes: Any, panel: Panel) -> None:
     axes.set_title(panel.title, fontsize=10)
     axes.xaxis.set_major_formatter("{x:g}")
     axes.legend(loc="center", fontsize=9)
+
+
+def _draw_trade_off(axes: Any, lab: Lab, name: str, step: Callable[[], None]) -> None:
+    curves = zip(trade_off.series(find(name)).items(), CURVES, strict=False)
+    for (label, flaws), (colour, marker) in curves:
+        points = []
+        for flaw in flaws:
+            points.append(trade_off.measure(lab, name, flaw))
+            step()
+        bits = [point.bits for point in points]
+        axes.plot(bits, [point.predicted for point in points], color=colour, linewidth=1)
+        axes.plot(bits, [p.measured for p in points], marker, color=colour, label=label)
+    axes.set(xscale="log", yscale="log", xlabel="leaked bits in each signature")
+    axes.set(ylabel="signatures needed")
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_formatter("{x:g}")
+        axis.set_minor_formatter("")
+    title = f"{name}: partial leaks. A line is the predicted median, and a point one transcript"
+    axes.set_title(title, fontsize=10)
+    axes.legend(loc="lower left", fontsize=9)
 
 
 def _draw_circulant(axes: Any, lab: Lab) -> None:

@@ -59,11 +59,20 @@ def tokens(lab: Lab) -> Observations:
         uov, rainbow = find(f"uov-slk-{level}"), find(f"rainbow-{level}-classic")
         for scheme, printed in ((uov, uov_bytes), (rainbow, rainbow_bytes)):
             size = scheme.packed(token_elements(scheme))
-            yield stated(f"{scheme.name}: {size:,} bytes; Table 6 has {printed:,}", size <= printed)
+            yield stated(
+                f"{scheme.name}: {size:,} bytes; Table 6 has {printed:,}",
+                size <= printed,
+                scheme,
+                size=size,
+                printed=printed,
+            )
         o1, o2 = rainbow.oil
         formula = 2 * rainbow.vinegar + o1**2 + (o2 + 1) * o2
         yield stated(
-            f"{rainbow.name}: Table 7's formula gives {formula:,}", formula == rainbow_bytes
+            f"{rainbow.name}: Table 7's formula gives {formula:,}",
+            formula == rainbow_bytes,
+            rainbow,
+            formula=formula,
         )
 
 
@@ -72,7 +81,10 @@ def mqsign_tokens(lab: Lab) -> Observations:
     for name, printed in MQSIGN_TOKENS.items():
         size = token_elements(find(name)) + find(name).salt_bytes
         yield stated(
-            f"{name}: {size:,} bytes with the salt; Table 9 has {printed:,}", size == printed
+            f"{name}: {size:,} bytes with the salt; Table 9 has {printed:,}",
+            size == printed,
+            size=size,
+            printed=printed,
         )
 
 
@@ -82,17 +94,25 @@ def mqsign(lab: Lab) -> Observations:
         yield stated(
             f"{name}: the public key has {scheme.public_key_bytes:,} bytes; Table 7 has {pk:,}",
             scheme.public_key_bytes == pk,
+            public_key_bytes=scheme.public_key_bytes,
+            pk=pk,
         )
         yield corrected(
             f"{name}: the difference is m(n + 1); secret key {scheme.secret_key_bytes:,} and "
             f"signature {scheme.signature_bytes}, as printed",
             (pk - scheme.m * (scheme.n + 1), sk, signature)
             == (scheme.public_key_bytes, scheme.secret_key_bytes, scheme.signature_bytes),
+            secret_key_bytes=scheme.secret_key_bytes,
+            signature_bytes=scheme.signature_bytes,
         )
     for level in (1, 3, 5):
         lr, rr = (find(f"mqsign-{variant}-{level}").secret_key_bytes for variant in ("lr", "rr"))
         saved = 1 - lr / rr
-        yield stated(f"level {level}: LR saves {saved:.1%}; 1.1 says 37%", abs(saved - 0.37) < 0.01)
+        yield stated(
+            f"level {level}: LR saves {saved:.1%}; 1.1 says 37%",
+            abs(saved - 0.37) < 0.01,
+            saved=saved,
+        )
         yield corrected(f"level {level}: 4.1 says 42%", abs(saved - 0.42) < 0.01)
 
 
@@ -104,12 +124,20 @@ def rainbow(lab: Lab) -> Observations:
             yield stated(
                 f"{scheme.name}: keys of {pk:.2f} and {sk:.2f} kB; printed {printed}",
                 abs(pk - printed[0]) < 0.1 and abs(sk - printed[1]) < 0.1,
+                scheme,
+                pk=pk,
+                sk=sk,
             )
     for level, (digest, signature) in zip(LEVELS, RAINBOW_BITS, strict=True):
         scheme = find(f"rainbow-{level}-classic")
         bits, target = 8 * scheme.signature_bytes, 8 * scheme.packed(scheme.m)
-        yield stated(f"level {level}: signatures of {bits:,} bits", bits == signature)
-        yield stated(f"level {level}: a hash of {target} bits; printed {digest}", target == digest)
+        yield stated(f"level {level}: signatures of {bits:,} bits", bits == signature, bits=bits)
+        yield stated(
+            f"level {level}: a hash of {target} bits; printed {digest}",
+            target == digest,
+            target=target,
+            digest=digest,
+        )
     for role, oil in ((stated, (32, 36)), (corrected, (32, 48))):
         size = replace(find("rainbow-III-classic"), oil=oil).public_key_bytes / KILOBYTE
         printed_size = RAINBOW_KEYS["classic"][1][0]
@@ -128,6 +156,10 @@ def circulant_keys(lab: Lab) -> Observations:
             f"{name}: {ours:.1f} kB against {plain:.1f} saves {1 - ours / plain:.1%}; "
             f"Table 4 has {printed} and {plain_printed}",
             abs(1 - ours / plain - 0.45) < 0.02,
+            ours=ours,
+            plain=plain,
+            printed=printed,
+            plain_printed=plain_printed,
         )
 
 
@@ -139,6 +171,9 @@ def circulant_signatures(lab: Lab) -> Observations:
             f"{name}: {scheme.n} elements take {bits} bits, and {least} packed at best; "
             f"Table 7 has {printed}",
             least <= printed <= bits,
+            bits=bits,
+            least=least,
+            printed=printed,
         )
 
 
@@ -152,4 +187,6 @@ def _real_token(lab: Lab, victim: Victim, solver: str) -> Observations:
     yield control(
         f"{scheme.name}: a signer's token holds {held:,} elements, as our formula says",
         held == token_elements(scheme),
+        scheme,
+        held=held,
     )

@@ -13,6 +13,7 @@ from oilproof import files, parameters
 
 __all__ = [
     "CHART",
+    "COUNTS",
     "JUNIT",
     "PAGE",
     "PUBLIC_KEY",
@@ -101,7 +102,7 @@ def _is_chart(path: Path) -> bool:
     """An SVG by its caption. PNG and PDF hide their text, and go by the figure's size in inches."""
     head = _head(path)
     if head.startswith(b"<?xml") and b"<svg " in head[:512]:
-        return b"s cycles over ours<" in head or b">Forgeries that the C verifier accepts" in head
+        return b"s cycles over ours<" in head or b">Forgeries that the " in head
     if b"Matplotlib" not in head:
         return False
     if head.startswith(b"\x89PNG") and (density := re.search(rb"pHYs(....)", head, re.DOTALL)):
@@ -126,6 +127,7 @@ PAGE = Kind(
     _starts('<!doctype html>.*<p class="legend">[^\n]*mixed: vinegar × oil'.encode()),
 )
 CHART = Kind("chart of oilproof", _is_chart)
+COUNTS = Kind("table of oilproof attack", _starts(rb"scheme,signatures,trials,successes,measured,"))
 VECTORS = Kind(
     "vector file",
     _starts(
