@@ -9,6 +9,7 @@ import tomllib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
+from functools import cache
 from math import comb, gcd, inf, log2
 from pathlib import Path
 from typing import Any
@@ -84,6 +85,7 @@ def cheapest(estimates: Iterable[Estimate]) -> tuple[str, float] | None:
     return min(costs, key=lambda cost: cost[1], default=None)
 
 
+@cache
 def weakened(scheme: Scheme, forms: int) -> tuple[str, float]:
     """As `cheapest`, for whoever knows so many linear forms on the oil: each takes a vinegar."""
     family, left = scheme.family.replace("mqsign", "uov"), max(scheme.vinegar - forms, 1)
@@ -91,12 +93,8 @@ def weakened(scheme: Scheme, forms: int) -> tuple[str, float]:
     smaller = replace(
         scheme, family=family, format=own, variant="classic", hash="shake256", vinegar=left
     )
-    costs = (
-        (attack, round(bits, 1))
-        for each in (scheme, smaller)
-        for attack, bits, _ in _structural(each)
-    )
-    return min(costs, key=lambda cost: cost[1])
+    costs = [(attack, round(bits, 1)) for attack, bits, _ in _structural(smaller)]
+    return min([*costs, *([weakened(scheme, 0)] if forms else [])], key=lambda cost: cost[1])
 
 
 def gates(q: int) -> float:

@@ -6,13 +6,14 @@
 import argparse
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from oilproof import pages, tools
 from oilproof.attacks import counts
 from oilproof.attacks.audit import audit
 from oilproof.attacks.demonstration import demonstrate
+from oilproof.attacks.flaws import Flaw
 from oilproof.attacks.victim import Victim
 from oilproof.drbg import DRBG_SEED_BYTES, Drbg
 from oilproof.errors import OilproofError, Unsupported
@@ -46,11 +47,12 @@ COLUMNS = {
 AUDITED_SIGNATURES = 10_000
 
 
-def _cell(victim: Victim, kind: str, method: str, rng: Drbg) -> str:
+def cell(victim: Victim, kind: str, method: str, rng: Drbg, flaw: Flaw | None = None) -> str:
+    """The records and seconds of an attack that forges. It is empty if there is no such attack."""
     if kind == "public" and victim.scheme.family != "circulant":
         return ""
     try:
-        outcome = demonstrate(victim, kind, method, rng)
+        outcome = demonstrate(victim, kind, method, rng, flaw=flaw)
     except Unsupported:
         return ""
     if outcome.failure:
@@ -64,7 +66,7 @@ def _attack_rows(name: str, in_full: bool) -> Iterator[list[str]]:
     for form in counts.KEY_FORMS if both else [counts.own_form(scheme)]:
         victim = Victim(scheme, rng, form)
         cells = (
-            _cell(victim, kind, method, rng) if in_full or method == "minimal" else ""
+            cell(victim, kind, method, rng) if in_full or method == "minimal" else ""
             for kind, method in COLUMNS.values()
         )
         yield [f"`{name}`", form, *cells]
@@ -76,13 +78,18 @@ def attack_table(in_full: Sequence[str], others: Sequence[str]) -> str:
     return pages.table(["Set", "Key form", *COLUMNS], rows)
 
 
-def _audit_row(name: str, count: int) -> list[str]:
+def honest(name: str, count: int) -> tuple[bytes, list[bytes]]:
+    """A public key, which is parsed already, and so many signatures of the C library."""
     signer, rng = Native(name), Drbg(bytes(DRBG_SEED_BYTES))
-    layered = signer.scheme.family == "rainbow"
-    count = counts.needed(signer.scheme, "reuse") if layered else count
     pk, sk = signer.keygen(rng)
-    signatures = [signer.sign(sk, b"%d" % number, rng) for number in range(count)]
     Specification(name).public_map(pk)
+    return pk, [signer.sign(sk, b"%d" % number, rng) for number in range(count)]
+
+
+def _audit_row(name: str, count: int) -> list[str]:
+    layered = find(name).family == "rainbow"
+    count = counts.needed(find(name), "reuse") if layered else count
+    pk, signatures = honest(name, count)
     start = time.process_time()
     audit(name, pk, signatures)
     searched = f"One group of {count}" if layered else f"Every pair of {count:,}"
@@ -94,23 +101,29 @@ def audit_table(names: Sequence[str], count: int) -> str:
     return pages.table(["Set", "Signatures", "Seconds"], (_audit_row(n, count) for n in names))
 
 
-def write(page: Path) -> None:
+def _tables() -> dict[str, str]:
+    return {
+        "attacks": attack_table(OF_THE_PAPERS, OTHERS),
+        "audit": audit_table(AUDITED, AUDITED_SIGNATURES),
+    }
+
+
+def main(arguments: list[str] | None = None, tables: Callable[[], dict[str, str]] = _tables) -> int:
     """Measure everything, and only then touch the page."""
     from sage.version import version
 
-    blocks = {
-        "attacks": attack_table(OF_THE_PAPERS, OTHERS),
-        "audit": audit_table(AUDITED, AUDITED_SIGNATURES),
-        "machine": f"Measured on {pages.processor()}, with Sage {version}.",
-    }
-    for name, text in blocks.items():
-        pages.rewrite(page, name, text)
-
-
-def main(arguments: list[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(prog="python -m oilproof.attacks.page", description=__doc__)
+    parser = argparse.ArgumentParser(
+        description="Measure the attacks, and rewrite a page's tables."
+    )
     parser.add_argument("page", type=Path)
-    return tools.exit_status(lambda: write(parser.parse_args(arguments).page))
+    page = parser.parse_args(arguments).page
+
+    def write() -> None:
+        machine = f"Measured on {pages.processor()}, with Sage {version}."
+        for name, text in (tables() | {"machine": machine}).items():
+            pages.rewrite(page, name, text)
+
+    return tools.exit_status(write)
 
 
 if __name__ == "__main__":

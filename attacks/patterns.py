@@ -37,7 +37,7 @@ def named(
 
     def pattern(name: str, elements: Iterable[int], what: str) -> Iterator[Pattern]:
         if places := tuple(sorted({element % v for element in elements})):
-            text = f"{len(places)} of the {v} vinegar {units} {what} ({_runs(places)})"
+            text = f"{what}: {len(places)} of the {v} vinegar {units} ({_runs(places)})"
             yield Pattern(name, places, text)
 
     def whole(columns: Iterable[int]) -> tuple[set[int], set[int]]:
@@ -48,25 +48,23 @@ def named(
 
     fixed, partly = whole(stuck)
     zero = fixed - {column // width for column, value in stuck.items() if value}
-    yield from pattern("zeroed", zero, "are always zero")
-    yield from pattern("stuck", fixed - zero, "are stuck at one value")
+    yield from pattern("zeroed", zero, "zeroed")
+    yield from pattern("stuck", fixed - zero, "stuck at one value")
     which = sorted({column % width for column in stuck if column // width in partly})
-    yield from pattern(
-        f"stuck {digits}", partly, f"have stuck {digits}, at position {_runs(which)}"
-    )
+    yield from pattern(f"stuck {digits}", partly, f"stuck {digits}, at position {_runs(which)}")
     kept = {late for late, early in repeats.items() if early < v * width <= late}
-    yield from pattern("kept", (c // width for c in kept), "come from the signature before")
+    yield from pattern("kept", (c // width for c in kept), "kept from the signature before")
     repeated, partly = whole(repeats.keys() - kept)
-    yield from pattern("repeated", repeated, "repeat others")
-    yield from pattern(f"repeated {digits}", partly, f"have {digits} that repeat others")
+    yield from pattern("repeated", repeated, "repeated from other places")
+    yield from pattern(f"repeated {digits}", partly, f"repeated {digits}")
     if rest := relations - len(stuck) - len(repeats):
         whose = "the vinegar has" if test.run == 1 else "two vinegars in a row have"
         total, of = test.columns - test.lead, units if width == 1 else digits
         yield Pattern(
             "linear",
             (),
-            f"{whose} only {total - relations:,} free {of} of {total:,}, with {rest:,} linear "
-            f"relation{'s' * (rest > 1)} over GF({test.order}), as from a linear generator",
+            f"{rest:,} linear relation{'s' * (rest > 1)} over GF({test.order}), as from a linear "
+            f"generator: {whose} only {total - relations:,} free {of} of {total:,}",
         )
 
 

@@ -68,6 +68,9 @@ def search(
         for test, window in work:
             more = _examine(spec, test, points, window)
             if more and (wider := span(forms, more[0])).nrows() > forms.nrows():
+                if more[0].nrows() == wider.nrows():
+                    # This window shows all that the others did, and so names it better.
+                    found.patterns, found.seen = [], []
                 forms, found.forms = wider, wider.nrows()
                 found.patterns = list(dict.fromkeys(found.patterns + more[1]))
                 found.seen = sorted({*found.seen, *more[2].ravel().tolist()})
@@ -131,7 +134,7 @@ def _examine(
     else:
         return None
     found = list(patterns.named(test, stuck, repeats, relations.nrows()))
-    return _forms(spec, test, codec.integers(relations[:, 1:])), found, window
+    return span(_forms(spec, test, codec.integers(relations[:, 1:]))), found, window
 
 
 def _plain(codec: Codec, E: Matrix, test: Test) -> tuple[dict[int, int], dict[int, int]]:

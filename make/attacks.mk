@@ -5,8 +5,9 @@ UPSTREAM := .tools/upstream-sage
 attacks-sweep: setup-sage ## Run every attack, audit and claim at levels I, III and V
 	$(BIN)/pytest -m sweep tests/attacks
 
-attacks-tables: setup-sage ## Run the attacks and the audit, and write the tables of docs/attacks.md
+attacks-tables: setup-sage ## Run the attacks and the audit, and write the tables of their two pages
 	$(BIN)/python -m oilproof.attacks.page docs/attacks.md
+	$(BIN)/python -m oilproof.attacks.weak_page docs/weak-vinegar.md
 
 attacks-plot: setup-sage ## Draw docs/success.svg again
 	$(BIN)/oilproof theorems circulant-invertible --plot docs/success.svg

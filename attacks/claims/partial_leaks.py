@@ -20,7 +20,7 @@ def fixed(lab: Lab) -> Observations:
         yield _forges(lab, victim, Flaw(count), f"{count} whole elements")
         if scheme.p == 2:
             yield _forges(lab, victim, Flaw(count, bits=1), f"one bit of each of {count} elements")
-    for count in (31, 32, 34):
+    for count in (32, 35):
         yield _as_predicted(lab, Flaw(bits=1), count, "one bit of each element")
 
 
@@ -60,9 +60,10 @@ def wrong_records(lab: Lab) -> Observations:
             records = (wrong[0], right[0], *wrong[1:], *right[1:])
             seen = replace(victim.transcript(kind, 0), records=records)
             outcome = attack(victim.pk, seen, "minimal", lab.rng)
+            numbers = [index + 1 for index in outcome.dropped]
             yield stated(
                 f"{victim.scheme.name}, {kind}: 3 wrong records of {len(records)}: "
-                f"{outcome.failure or 'a forgery'}, and it drops {[i + 1 for i in outcome.dropped]}",
+                f"{outcome.failure or 'a forgery'}, and it drops {numbers}",
                 outcome.signature and outcome.dropped == (0, 2, 3),
                 victim.scheme,
                 signatures=len(records),

@@ -10,6 +10,8 @@ from oilproof.attacks.key import EquivalentKey
 from oilproof.attacks.transcript import Transcript
 from oilproof.errors import BadInput
 
+BLANK = {"signature": "00" * 21, "vinegar": "00" * 3}
+
 
 @pytest.fixture
 def loot(cli, tmp_path, seed):
@@ -125,12 +127,16 @@ def test_attacking_our_own_folder_leaves_it_ours(cli, loot, seed):
     assert cli("attack", "reuse", "toy-uov", "--out", loot, *seed).status == 0
 
 
-@pytest.mark.parametrize("count", [1001, 5_000_000])
-def test_too_many_records_are_refused_before_they_are_built(loot, count):
+@pytest.mark.parametrize(
+    ("kind", "count", "most"),
+    [("reuse", 1001, 1000), ("leak", 100_001, 100_000), ("leak", 5_000_000, 100_000)],
+)
+def test_too_many_records_are_refused_before_they_are_built(loot, kind, count, most):
     path = loot / "transcript"
+    path.write_text(path.read_text().replace('"leak"', f'"{kind}"'))
     path.write_text(path.read_text().replace('"records": [', '"records": [' + "{}," * count))
     tracemalloc.start()
-    with pytest.raises(BadInput, match="at most 1000 records"):
+    with pytest.raises(BadInput, match=f"at most {most} records"):
         Transcript.load(path)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
@@ -153,7 +159,23 @@ def test_only_circulant_keys_fall_to_the_public_attack(cli, seed):
         ("tokens toy-circulant", "no precomputation"),
         ("leak uov-r2-Ip-pkc --key-form affine", "grows from a seed"),
         ("leak toy-uov --signatures -1", "--signatures"),
-        ("leak toy-uov --signatures 1001", "1000"),
+        ("reuse toy-uov --signatures 1001", "1000"),
+        ("leak toy-uov --signatures 100001", "100000"),
+        ("leak toy-uov --signatures 1-3", "needs --trials"),
+        ("leak toy-uov --signatures 1-5000 --trials 1", "at most 1000"),
+        ("leak toy-uov --trials 2 --out o", "take no --pk"),
+        ("leak toy-uov --elements 7", "from 1 to 6"),
+        ("leak toy-uov --bits 0", "from 1 to 4"),
+        ("leak toy-uov --bits 1 --weights", "choose one"),
+        ("leak toy-uov --noise nan", "from 0 to 0.5"),
+        ("leak toy-uov --wrong 3 --signatures 2", "--wrong is 3"),
+        ("leak toy-uov --bits 1 --method paper", "whole and right"),
+        ("leak toy-circulant --weights", "not linear"),
+        ("reuse toy-uov --bits 1", "for the attack leak"),
+        ("weak toy-uov --fault sticky", "stuck, zeroed"),
+        ("weak toy-uov --fault zeroed --elements 6", "must leave one"),
+        ("leak toy-uov --pk pk --transcript t --wrong 1", "a new victim"),
+        ("leak toy-uov --seed -1", "such as 42"),
         ("leak toy-uov --pk pk", "needs --transcript"),
         ("leak toy-uov --transcript t", "needs --pk"),
         ("leak toy-uov --out /dev/null", "not a folder"),
@@ -177,6 +199,10 @@ def test_bad_usage(cli, line, cause):
         ({"records": [{"signature": "00", "vinegar": "00"}]}, "has 1 bytes, not 21"),
         ({"records": [{"signature": "\x1b[2J"}]}, "\\x1b[2J"),
         ({"records": [{"message": "", "signature": "00" * 21, "vinegar": "00" * 3}]}, "not valid"),
+        ({"records": [{"signature": "00" * 21, "vinegar_mask": "00" * 3}]}, 'lacks "vinegar"'),
+        ({"records": [{**BLANK, "vinegar_mask": "ff"}]}, '"vinegar_mask" has 1 bytes, not 3'),
+        ({"records": [{**BLANK, "vinegar_weights": "00"}]}, "has 1 bytes, not 6"),
+        ({"records": [{**BLANK, "vinegar_weights": "05" * 6}]}, "only 0 to 4"),
     ],
 )
 def test_a_bad_transcript(cli, loot, change, cause):

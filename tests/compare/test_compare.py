@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from oilproof import native
+from oilproof.equivalence import compare as comparing
 from oilproof.equivalence import implementation
 from oilproof.equivalence.compare import STAGES, compare
 from oilproof.vectors import check
@@ -78,6 +79,36 @@ def test_the_audit_finds_what_no_verifier_can(run, cli, unseeded, monkeypatch):
     assert finding["stage"] == "audit" and "8 of 8 signatures share vinegar" in finding["summary"]
     pk, signatures = finding["files"]
     assert cli("audit", SET, "--pk", pk, "--sigs", signatures).status == 1
+
+
+@pytest.mark.parametrize(
+    ("fault", "words"),
+    [
+        ("vinegar-short", "zeroed: 56 of the 74"),
+        ("vinegar-doubled", "repeated from other places: 37 of the 74"),
+        ("vinegar-7-bits", "stuck bits, at position 7: 74 of the 74"),
+        ("vinegar-xorshift", "as from a linear generator"),
+    ],
+)
+def test_weak_vinegar_is_a_finding(run, cli, unseeded, monkeypatch, fault, words):
+    monkeypatch.setenv("ZOO", fault)
+    [finding] = run(SET, unseeded, "--stage", "audit", "--signatures", 500)["findings"]
+    assert words in finding["summary"] and "gives away the key" in finding["summary"]
+    pk, signatures = finding["files"]
+    assert cli("audit", SET, "--pk", pk, "--sigs", signatures).status == 1
+
+
+def test_the_audit_says_what_it_lacks(run, unseeded, monkeypatch):
+    monkeypatch.setattr(comparing, "SIGNING_SECONDS", 0)
+    audit = stages(run(SET, unseeded, "--stage", "audit"))["audit"]
+    assert audit["ran"] == 64 and "1 of 6 tests" in audit["note"] and "4030" in audit["note"]
+
+
+@pytest.mark.sweep
+def test_by_default_the_audit_takes_what_its_tests_need(run, unseeded, monkeypatch):
+    monkeypatch.setattr(comparing, "SIGNING_SECONDS", 10**6)
+    report = run(SET, unseeded, "--stage", "audit")
+    assert not report["findings"] and stages(report)["audit"]["note"].count("6 of 6 tests")
 
 
 def test_a_crash_is_a_finding_that_can_be_replayed(run, cli, zoo, monkeypatch):

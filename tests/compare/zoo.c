@@ -148,6 +148,17 @@ static void draw_vinegar(uint8_t u[V], const secret_key *sk, const uint8_t *mess
     }
     if (has("vinegar-fixed"))
         shake(u, V, sk->seed, SEED, &try, 1);
+    if (has("vinegar-short"))
+        memset(u + V / 4, 0, V - V / 4);
+    if (has("vinegar-doubled"))
+        memcpy(u + V / 2, u, V / 2);
+    uint32_t state = u[0] | u[1] << 8 | u[2] << 16 | (uint32_t)u[3] << 24;
+    for (int i = 0; i < V; i++) {
+        state ^= state << 13;
+        state ^= state >> 17;
+        state ^= state << 5;
+        u[i] = has("vinegar-xorshift") ? state : has("vinegar-7-bits") ? u[i] & 0x7f : u[i];
+    }
 }
 
 /* One try, with the vinegar at the start of w. */
