@@ -114,7 +114,8 @@ def _row(scheme: Scheme, leaks: int, form: str, flaw: Flaw) -> float:
     unknowns, bits = scheme.o if form == "equivalent" else scheme.n + 1, flaw.leaked_bits(scheme)
     if bits == scheme.degree:
         return rank_chance(scheme.q, leaks, unknowns, unknowns)
-    return rank_chance(2, leaks * bits, unknowns * scheme.degree, unknowns * scheme.degree)
+    unknowns = unknowns * scheme.degree - (scheme.degree - bits) * (form == "affine")
+    return rank_chance(2, leaks * bits, unknowns, unknowns)
 
 
 def enough(

@@ -4,6 +4,7 @@ Wrong records spoil the same rows in every column, and those rows are then in no
 (A B). Noise spoils other rows in each, and Prange's method draws rows until they are all right.
 """
 
+from collections.abc import Sequence
 from math import comb, log2
 
 import numpy as np
@@ -16,6 +17,9 @@ from oilproof.spec.formats.fields import Codec, Integers
 # A wrong solution is taken for right once in 2^this, unless no equation speaks against it.
 TRUST_BITS = 30
 
+# With so many bits of spare equations, one solution says more than another system's lack of one.
+CHECK_BITS = 12
+
 # So many rows more than the unknowns almost always have full rank.
 SPARE_ROWS = 16
 
@@ -23,12 +27,21 @@ SPARE_ROWS = 16
 class System:
     """`owners` has the record of each equation. `solved` gains each column that is solved.
 
-    `contradictory` says that some column has no solution as it stands.
+    If only some unknowns are `shown`, the others are taken to be zero. `contradictory` says that
+    some column has no solution as it stands.
     """
 
-    def __init__(self, codec: Codec, A: Integers, B: Integers, owners: NDArray[np.intp]) -> None:
-        self._codec, self._owners, self._unknowns = codec, owners, int(A.shape[1])
-        self._whole = codec.matrix(np.hstack([A, B]))
+    def __init__(
+        self,
+        codec: Codec,
+        A: Integers,
+        B: Integers,
+        owners: NDArray[np.intp],
+        shown: Sequence[int] = (),
+    ) -> None:
+        self._width, self._shown = A.shape[1], list(shown or range(A.shape[1]))
+        self._codec, self._owners, self._unknowns = codec, owners, len(self._shown)
+        self._whole = codec.matrix(np.hstack([A[:, self._shown], B]))
         self.solved: dict[int, Integers] = {}
         self.contradictory = False
         self._spare, self._bits = len(A) - self._unknowns, log2(codec.q)
@@ -42,7 +55,7 @@ class System:
     @property
     def checked(self) -> bool:
         """Whether it has so many equations that wrong ones would hardly have a solution."""
-        return self._trusted(0)
+        return self._spare * self._bits >= CHECK_BITS
 
     def solve(self) -> None:
         """Take the columns that hold in every equation, or in all but the stray ones."""
@@ -64,14 +77,18 @@ class System:
             errors = self._left(self._whole) * X - self._right(self._whole)
             for column, wrong in enumerate(errors.transpose().rows()):
                 if column not in self.solved and self._trusted(wrong.hamming_weight()):
-                    self.solved[column] = self._codec.integers(X.column(column))
+                    self._take(column, self._codec.integers(X.column(column)))
+
+    def _take(self, column: int, X: Integers) -> None:
+        self.solved[column] = np.zeros(self._width, X.dtype)
+        self.solved[column][self._shown] = X
 
     def _take_exact(self, equations: Matrix) -> None:
         reduced, unknowns = span(equations), self._unknowns
         if reduced.nrows() >= unknowns and reduced.pivots()[unknowns - 1] == unknowns - 1:
             for column, X in enumerate(self._codec.integers(self._right(reduced)).T):
                 if not X[unknowns:].any():
-                    self.solved[column] = X[:unknowns]
+                    self._take(column, X[:unknowns])
                 else:
                     self.contradictory = True
 

@@ -49,6 +49,8 @@ def pencils(P: QuadraticMap) -> Iterator[list[Matrix]]:
     side = P.n - P.n % 2 * (field.characteristic() == 2)
     lead = next((M for M in forms if M[:side, :side].rank() == side), None)
     if lead is None:
+        # With more oil than vinegar, every form has oil for its kernel.
+        yield from ([x] * (not P(x.row(0))) for x in (kernel(M)[:1] for M in forms))
         return
     inverse = lead[:side, :side].inverse()
     border, pool = (inverse * lead[:side])[:, -1:], [inverse * M[:side] for M in forms]

@@ -13,13 +13,13 @@ import numpy as np
 
 from oilproof.attacks import counts, finish, near, pairs
 from oilproof.attacks.arithmetic import arithmetic
+from oilproof.attacks.decoding import System
 from oilproof.attacks.key import EquivalentKey, Recovered
 from oilproof.attacks.knowledge import Knowledge
 from oilproof.attacks.partial import Rows
-from oilproof.attacks.spaces import NotEnoughData, kernel, span
+from oilproof.attacks.spaces import NotEnoughData, chooser, kernel, span
 from oilproof.attacks.transcript import Transcript
 from oilproof.spec import QuadraticMap
-from oilproof.spec.algebra import Matrix
 from oilproof.spec.formats.fields import Integers
 
 # So many oil vectors more than are needed make up for bad luck.
@@ -126,25 +126,20 @@ class _Leaks:
             if relations.nrows() and (J := span(relations * w)).nrows():
                 with suppress(NotEnoughData):
                     key = finish.from_space(self.scheme, self.P, J)
-                    return Recovered(key, self._unused(key, relations, w, used.tolist()))
+                    return Recovered(key, self._misfits(key))
         raise NotEnoughData("no combination of the leaks is oil")
 
-    def _unused(
-        self, key: EquivalentKey, relations: Matrix, w: Matrix, used: list[int]
-    ) -> tuple[int, ...]:
-        """The records that some relations hold, but none of those that give oil."""
-        sound = kernel(kernel(key.oil) * (relations * w).transpose())
-        before, after = (self.codec.integers(M).any(axis=0) for M in (relations, sound * relations))
-        wrong = [used[place] for place in np.flatnonzero(before & ~after)]
-        right = [index for index in used if index not in wrong]
-        return (*wrong, *self._misfits(key, right, self.whole[len(used) :].tolist()))
-
-    def _misfits(self, key: EquivalentKey, right: list[int], rest: list[int]) -> list[int]:
+    def _misfits(self, key: EquivalentKey) -> tuple[int, ...]:
         """The vinegar is an affine function of a signature's class modulo the oil."""
-        if not rest:
-            return []
-        classes = self.field.product(self.leak.points, self.codec.integers(kernel(key.oil)).T)
-        rows = np.hstack([np.ones_like(classes[:, :1]), classes, self.leak.vinegar])
-        checks = self.codec.integers(kernel(self.codec.matrix(rows[right]))).T
-        fails = self.field.product(rows[rest], checks).any(axis=1)
-        return [rest[place] for place in np.flatnonzero(fails)]
+        points, u = self.leak.points[self.whole], self.leak.vinegar[self.whole]
+        classes = self.field.product(points, self.codec.integers(kernel(key.oil)).T)
+        terms, most = np.hstack([np.ones_like(classes[:, :1]), classes]), 4 * self.scheme.n
+        system, draw = System(self.codec, terms[:most], u[:most], self.whole[:most]), chooser()
+        system.solve()
+        for _ in range(counts.MOST_GROUPS):
+            if system.open:
+                system.guess(draw)
+        if not system.solved:
+            return ()
+        truth = self.field.product(terms, np.array(list(system.solved.values())).T)
+        return tuple(self.whole[(truth != u[:, list(system.solved)]).any(axis=1)].tolist())

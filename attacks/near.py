@@ -4,7 +4,6 @@ Under an equivalent key, w - (u, 0) is then oil but for those places. So it span
 vectors, a small space that holds a zero of P. Places that are wrong are not known, and are guessed.
 """
 
-from collections.abc import Iterator
 from contextlib import suppress
 from itertools import combinations_with_replacement
 
@@ -31,7 +30,8 @@ def recover(
     usable = [index for index in best if linearising_degree(P.m, 1 + len(unknown[index]))]
     oil = []
     for index in usable:
-        for x in _zeros(spec, P, almost[index], unknown[index], GUESSES * P.m // len(usable)):
+        x = _zero(spec, P, almost[index], unknown[index], GUESSES * P.m // len(usable))
+        if x is not None:
             oil.append(x)
             for vectors in (x, span(*oil)):
                 with suppress(NotEnoughData):
@@ -39,9 +39,9 @@ def recover(
     raise NotEnoughData("no leak is close enough to the whole vinegar")
 
 
-def _zeros(
+def _zero(
     spec: Specification, P: QuadraticMap, almost: Integers, unknown: list[int], guesses: int
-) -> Iterator[Matrix]:
+) -> Matrix | None:
     codec, v, draw = spec.codec, spec.scheme.vinegar, chooser()
     x, others = codec.row(almost), sorted(set(range(v)) - set(unknown))
     room = max(t for t in range(v + 1) if linearising_degree(P.m, t + 1) == 2) - len(unknown)
@@ -57,4 +57,5 @@ def _zeros(
         if found is not None:
             y = found * codec.matrix(np.vstack([almost, np.eye(P.n, dtype=codec.dtype)[places]]))
             if not P(y.row(0)):
-                yield y
+                return y
+    return None

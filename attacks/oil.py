@@ -13,7 +13,7 @@ True
 
 from collections.abc import Iterator
 
-from oilproof.attacks.spaces import NotEnoughData, at_most, kernel, span, vanishes, within
+from oilproof.attacks.spaces import NotEnoughData, at_most, span, vanishes, within
 from oilproof.spec import QuadraticMap
 from oilproof.spec.algebra import Matrix, identity_matrix, zero_matrix
 
@@ -51,5 +51,10 @@ def radicals(P: QuadraticMap, J: Matrix) -> Iterator[Matrix]:
 
 def _radical(P: QuadraticMap, Q: Matrix, J: Matrix) -> Matrix:
     """The kernel of a polar form on J if P is zero on it, and else the zero space."""
-    radical = kernel(J * (Q + Q.transpose()) * J.transpose())
-    return radical * J if radical.nrows() and vanishes(P, radical * J) else span(0 * J)
+    radical = J
+    # Under a circulant key in characteristic 2, one form can leave a vector too many.
+    for form in (Q, P.forms[-1]):
+        radical = within(radical, J * (form + form.transpose()))
+        if not radical.nrows() or vanishes(P, radical):
+            return radical
+    return span(0 * J)

@@ -80,7 +80,7 @@ class Rows:
         """The equations of elements that leak in the same way, if they are as many as needed."""
         leak, field = self._leak, self._field
         known, unknowns = leak.known[:, elements[0]], self._terms.shape[1]
-        whole = leak.whole[:, elements[0]]
+        whole, shown = leak.whole[:, elements[0]], list[int]()
         if np.array_equal(whole, known.any(axis=1)):
             records = np.flatnonzero(whole)[: EQUATIONS_EACH * unknowns + SPARE_EQUATIONS]
             place = np.ix_(records, np.array(elements))
@@ -93,7 +93,11 @@ class Rows:
             codec, A = field.prime, field.digits(field.times(g, self._terms[records]))
             given = field.digits(field.times(g, self._given[place]))[..., 0]
             A, B = A.reshape(-1, unknowns), leak.facts[(*place, facts[:, None])] ^ given
-        return System(codec, A, B, records) if len(A) >= unknowns else None
+            if self.dense and len(A):
+                # Some bits of an element show only as many digits of the constant.
+                last = unknowns - field.degree
+                shown = [*range(last), *(last + d for d in codec.matrix(A[:, last:]).pivots())]
+        return System(codec, A, B, records, shown) if len(A) >= (len(shown) or unknowns) else None
 
     def _forms(self) -> dict[int, Integers]:
         """The coefficients of `_terms` in each element that is solved."""

@@ -5,6 +5,7 @@ vinegar s, then D(z) is L on the oil, in the coordinates of the central map. So 
 linear equations that all oil satisfies, and `oil_space` needs only so many.
 """
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -23,30 +24,34 @@ SPARE_TOKENS = 6
 
 def tokens(P: QuadraticMap, transcript: Transcript) -> Recovered:
     """The key from the tokens alone if it has the equivalent form, or else with the signatures."""
-    scheme, total = transcript.scheme, len(transcript.records)
+    scheme, one_layer = transcript.scheme, transcript.scheme.family != "rainbow"
     signed = all(record.signature is not None for record in transcript.records)
-    ways = [(_unused_rainbow if scheme.family == "rainbow" else _unused, "equivalent")]
-    ways += [(_used, "affine")] * (signed and scheme.family != "rainbow")
-
-    def first_key(in_groups: bool) -> Recovered:
-        for way, form in ways:
-            size = counts.needed(scheme, "tokens", key_form=form)
-            together = [range(min(total, size + SPARE_TOKENS))] * (total > (way is _used))
-            for group in finish.groups(total, size) if in_groups else together:
-                with suppress(NotEnoughData):
-                    key = way(
-                        P, replace(transcript, records=tuple(transcript.records[i] for i in group))
-                    )
-                    return Recovered(key, _misfits(P, transcript, key, group[0], way is _used))
-        raise NotEnoughData("the tokens are too few, or the key has not the equivalent form")
-
-    with suppress(NotEnoughData):
-        return first_key(False)
-    with suppress(NotEnoughData):
+    uses = (False, True) if signed and one_layer and not scheme.seeded_public_key else (False,)
+    total = len(transcript.records)
+    sizes = {
+        used: counts.needed(scheme, "tokens", "minimal", "affine" if used else "equivalent")
+        for used in uses
+    }
+    for used, size in sizes.items():
+        with suppress(NotEnoughData):
+            return _from_group(P, transcript, range(min(total, size + SPARE_TOKENS)), used)
+    if signed:
         # A dense S hides L from us, but a token with its signature is still a leak.
-        if signed:
+        with suppress(NotEnoughData):
             return leak.recover(P, transcript)
-    return first_key(True)
+    for used, size in sizes.items():
+        for group in finish.groups(total, size):
+            with suppress(NotEnoughData):
+                return _from_group(P, transcript, group, used)
+    raise NotEnoughData("the tokens are too few, or the key has not the equivalent form")
+
+
+def _from_group(P: QuadraticMap, seen: Transcript, group: Sequence[int], used: bool) -> Recovered:
+    if used and len(group) < 2:
+        raise NotEnoughData("it takes two used tokens")
+    way = _used if used else _unused_rainbow if seen.scheme.family == "rainbow" else _unused
+    key = way(P, replace(seen, records=tuple(seen.records[index] for index in group)))
+    return Recovered(key, _misfits(P, seen, key, group[0], used))
 
 
 def _misfits(

@@ -63,7 +63,9 @@ def search(
             found.failure = str(cause)
         return found.key is not None
 
-    work = [(test, window) for test in tests(scheme) for window in windows(test, len(points))]
+    # A large window tells sound signatures from faulty ones, and so names a fault best.
+    ordered = sorted(tests(scheme), key=lambda test: (test.run, test.width, test.plain))
+    work = [(test, window) for test in ordered for window in windows(test, len(points))]
     with progress("windows of signatures", len(work)) as step:
         for test, window in work:
             more = _examine(spec, test, points, window)

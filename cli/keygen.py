@@ -19,6 +19,7 @@ def command(
     force: options.Force = False,
     impl: options.Impl = None,
     library: options.Library = None,
+    own_sets: options.Parameters = None,
     as_json: options.Json = False,
 ) -> None:
     """Make a key pair. The secret key gets mode 0600. Only --force overwrites a key."""
@@ -26,7 +27,7 @@ def command(
 
     scheme = parameters.find(name)
     rng = options.randomness(seed)
-    plan = FilePlan({"--library": library}, force=force, as_json=as_json)
+    plan = FilePlan({"--library": library, "--parameters": own_sets}, force=force, as_json=as_json)
     secret_file = plan.output("--sk", sk, kinds.SECRET_KEY)
     public_file = plan.output("--pk", pk, kinds.PUBLIC_KEY)
     public, secret = implementation(scheme, impl, library).keygen(rng)

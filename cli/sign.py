@@ -31,6 +31,7 @@ def command(
     force: options.Force = False,
     impl: options.Impl = None,
     library: options.Library = None,
+    own_sets: options.Parameters = None,
     as_json: options.Json = False,
 ) -> None:
     """Sign a file. Keys, message and signature are raw bytes. A damaged key is refused."""
@@ -40,7 +41,8 @@ def command(
     solver = solver.lower()
     scheme.depth(solver)
     rng = options.randomness(seed)
-    plan = FilePlan({"--sk": sk, "--msg": msg, "--library": library}, force=force, as_json=as_json)
+    inputs = {"--sk": sk, "--msg": msg, "--library": library, "--parameters": own_sets}
+    plan = FilePlan(inputs, force=force, as_json=as_json)
     signature_file = plan.output("--sig", sig, kinds.SIGNATURE)
     key = options.read_key(scheme, "secret", sk)
     if seed is not None and options.randomness(seed)(parameters.SEED_BYTES) == secret_seed(

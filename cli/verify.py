@@ -18,13 +18,14 @@ def command(
     sig: options.Signature,
     impl: options.Impl = None,
     library: options.Library = None,
+    own_sets: options.Parameters = None,
     as_json: options.Json = False,
 ) -> None:
     """Check the signature of a file: status 0 if it is valid, 1 if not."""
     from oilproof.equivalence import implementation
 
     scheme = parameters.find(name)
-    FilePlan({"--pk": pk, "--msg": msg, "--sig": sig})
+    FilePlan({"--pk": pk, "--msg": msg, "--sig": sig, "--parameters": own_sets})
     key = options.read_key(scheme, "public", pk)
     signature, reason = _read_signature(scheme, sig)
     verifier = implementation(scheme, impl, library)

@@ -15,10 +15,11 @@ def implementation(
 ) -> Implementation:
     """The implementation of this name; by default the fastest back end that the CPU has.
 
-    `library` is a build of our C library to use in place of the installed one.
+    A set of the user's own is not in the C, and by default gets Sage. `library` is a build of our C
+    library to use in place of the installed one.
     """
     scheme = find(scheme)
-    name = impl.lower() if impl else None
+    name = impl.lower() if impl else None if scheme.built_in or library else "sage"
     if name is None or name in BACKENDS:
         from oilproof.native import Native
 

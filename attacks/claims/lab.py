@@ -7,7 +7,7 @@ from itertools import product
 from oilproof.attacks.counts import own_form
 from oilproof.attacks.victim import Victim
 from oilproof.drbg import DRBG_SEED_BYTES, Drbg
-from oilproof.parameters import find, schemes
+from oilproof.parameters import Scheme, find, schemes
 from oilproof.spec.algebra import Field, Matrix, matrix, set_random_seed
 
 LEVELS = ("I", "III", "V")
@@ -20,7 +20,7 @@ class Lab:
     def __init__(self, seed: bytes = bytes(DRBG_SEED_BYTES), thorough: bool = False) -> None:
         self.seed, self.thorough = seed, thorough
         self.levels = LEVELS if thorough else LEVELS[:1]
-        self._victims: dict[tuple[str, str], Victim] = {}
+        self._victims: dict[tuple[Scheme, str], Victim] = {}
         self.start("")
 
     def start(self, purpose: str) -> None:
@@ -38,13 +38,14 @@ class Lab:
         own = (s for s in schemes() if not s.built_in and len(s.oil) == layers)
         return names + [s.name for s in own if s.family != "circulant" and not s.seeded_public_key]
 
-    def victim(self, name: str, key_form: str | None = None) -> Victim:
+    def victim(self, scheme: str | Scheme, key_form: str | None = None) -> Victim:
         """The run's one key of this set and form, since a real key takes seconds to make."""
-        key_form = key_form or own_form(find(name))
-        if (name, key_form) not in self._victims:
-            rng = self._generator(f"{name} {key_form}")
-            self._victims[name, key_form] = Victim(name, rng, key_form)
-        return self._victims[name, key_form].drawing_from(self.rng)
+        scheme = find(scheme)
+        key_form = key_form or own_form(scheme)
+        if (scheme, key_form) not in self._victims:
+            rng = self._generator(f"{scheme.name} {key_form}")
+            self._victims[scheme, key_form] = Victim(scheme, rng, key_form)
+        return self._victims[scheme, key_form].drawing_from(self.rng)
 
     def _generator(self, purpose: str) -> Drbg:
         return Drbg(shake_256(self.seed + purpose.encode()).digest(DRBG_SEED_BYTES))

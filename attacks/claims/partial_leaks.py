@@ -5,10 +5,9 @@ from dataclasses import replace
 from oilproof.attacks import chances, counts, reach
 from oilproof.attacks.claims.evidence import Observation, Observations, Share, control, stated
 from oilproof.attacks.claims.lab import Lab
-from oilproof.attacks.claims.weakness import uov_sets
-from oilproof.attacks.demonstration import attack, demonstrate
+from oilproof.attacks.claims.weakness import forges, uov_sets
+from oilproof.attacks.demonstration import attack
 from oilproof.attacks.flaws import Flaw
-from oilproof.attacks.victim import Victim
 
 # Small enough for many trials, and large enough that the key needs the leak.
 SMALL = "toy-mqsign-lr"
@@ -17,9 +16,9 @@ SMALL = "toy-mqsign-lr"
 def fixed(lab: Lab) -> Observations:
     for victim in map(lab.victim, uov_sets(lab)):
         scheme, count = victim.scheme, reach.enough(victim.scheme, at_once=True)
-        yield _forges(lab, victim, Flaw(count), f"{count} whole elements")
+        yield forges(lab, victim, Flaw(count), f"{count} whole elements")
         if scheme.p == 2:
-            yield _forges(lab, victim, Flaw(count, bits=1), f"one bit of each of {count} elements")
+            yield forges(lab, victim, Flaw(count, bits=1), f"one bit of each of {count} elements")
     for count in (32, 35):
         yield _as_predicted(lab, Flaw(bits=1), count, "one bit of each element")
 
@@ -27,14 +26,14 @@ def fixed(lab: Lab) -> Observations:
 def weights(lab: Lab) -> Observations:
     for victim in map(lab.victim, uov_sets(lab)):
         if victim.scheme.p == 2:
-            yield _forges(lab, victim, Flaw(weights=True), "Hamming weights")
+            yield forges(lab, victim, Flaw(weights=True), "Hamming weights")
     yield _as_predicted(lab, Flaw(weights=True), 33, "Hamming weights")
 
 
 def varying(lab: Lab) -> Observations:
     for victim in map(lab.victim, uov_sets(lab)):
         count = -(-victim.scheme.vinegar // 4)
-        yield _forges(lab, victim, Flaw(count, varying=True), f"{count} elements at varying places")
+        yield forges(lab, victim, Flaw(count, varying=True), f"{count} elements at varying places")
     yield _as_predicted(lab, Flaw(2, varying=True), 7, "2 elements at varying places")
 
 
@@ -43,7 +42,7 @@ def noise(lab: Lab) -> Observations:
         scheme = victim.scheme
         if scheme.p == 2:
             chance = 4 / (scheme.o * scheme.degree)
-            yield _forges(
+            yield forges(
                 lab, victim, Flaw(noise=min(chance, 0.1)), f"bits flipped with chance {chance:.2%}"
             )
 
@@ -74,17 +73,6 @@ def wrong_records(lab: Lab) -> Observations:
         victim.pk, victim.transcript("leak", 3, flaw=Flaw(wrong=3)), "minimal", lab.rng
     )
     yield control(f"{SMALL}: wrong records alone give no key", outcome.failure, victim.scheme)
-
-
-def _forges(lab: Lab, victim: Victim, flaw: Flaw, words: str) -> Observation:
-    outcome = demonstrate(victim, "leak", "minimal", lab.rng, flaw=flaw)
-    count, result = len(outcome.transcript.records), outcome.failure or "a forgery"
-    return stated(
-        f"{victim.scheme.name}: {words}, {count:,} signatures: {result}",
-        outcome.signature,
-        victim.scheme,
-        signatures=count,
-    )
 
 
 def _as_predicted(lab: Lab, flaw: Flaw, count: int, words: str) -> Observation:

@@ -75,7 +75,7 @@ def kipnis_shamir(lab: Lab) -> Observations:
     for name in uov_sets(lab):
         victim = lab.victim(name)
         count = max(victim.scheme.vinegar - victim.scheme.o - 1, reach.enough(victim.scheme))
-        yield _forges(lab, victim, Flaw(count), f"{count} stuck elements")
+        yield forges(lab, victim, Flaw(count, fault="stuck"), f"{count} stuck elements")
 
 
 def stuck_bit(lab: Lab) -> Observations:
@@ -83,18 +83,18 @@ def stuck_bit(lab: Lab) -> Observations:
         victim = lab.victim(name)
         if victim.scheme.p == 2:
             count = reach.enough(victim.scheme, at_once=True)
-            yield _forges(lab, victim, Flaw(count), f"{count} stuck elements")
-            yield _forges(lab, victim, Flaw(count, fault="stuck-bit"), f"a stuck bit in {count}")
+            yield forges(lab, victim, Flaw(count, fault="stuck"), f"{count} stuck elements")
+            yield forges(lab, victim, Flaw(count, fault="stuck-bit"), f"a stuck bit in {count}")
 
 
-def _forges(lab: Lab, victim: Victim, flaw: Flaw, words: str) -> Observation:
-    outcome = demonstrate(victim, "weak", "minimal", lab.rng, flaw=flaw)
+def forges(lab: Lab, victim: Victim, flaw: Flaw, words: str) -> Observation:
+    outcome = demonstrate(victim, "weak" if flaw.fault else "leak", "minimal", lab.rng, flaw=flaw)
     count, result = len(outcome.transcript.records), outcome.failure or "a forgery"
     return stated(
         f"{victim.scheme.name}: {words}, {count:,} signatures: {result}",
         outcome.signature,
         victim.scheme,
-        elements=flaw.elements or 0,
+        elements=flaw.elements or victim.scheme.vinegar,
         signatures=count,
     )
 

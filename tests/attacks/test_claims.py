@@ -8,9 +8,11 @@ from xml.etree import ElementTree
 import pytest
 
 from oilproof.attacks import forgery
-from oilproof.attacks.claims import catalogue, inversion, plot, sizes
+from oilproof.attacks.claims import catalogue, inversion, plot, sizes, trade_off
 from oilproof.attacks.claims.evidence import Share, control, corrected, stated, verdict
 from oilproof.attacks.claims.lab import Lab
+from oilproof.attacks.flaws import Flaw
+from oilproof.attacks.knowledge import Knowledge
 from oilproof.proofs.coq.catalogue import for_claim, theorems
 
 each_claim = pytest.mark.parametrize("claim", catalogue.claims(), ids=lambda claim: claim.id)
@@ -78,6 +80,7 @@ def test_intervals():
     [
         ("slk-1", inversion, "block_inverse", lambda L, corner: L.inverse().transpose()),
         ("circulant-security", forgery, "accepted", lambda *_: False),
+        ("leak-wrong-records", Knowledge, "contradicted", lambda *_: ()),
         ("mqsign-token-size", sizes, "MQSIGN_TOKENS", {"mqsign-lr-1": 2267}),
     ],
 )
@@ -137,11 +140,17 @@ def test_the_curves_step_up_at_the_bounds(lab):
         assert all(share.all == (k >= panel.bounds[method]) for k, share in curve.items())
 
 
+def test_fewer_leaked_bits_take_more_signatures(lab):
+    few, many = (trade_off.measure(lab, "toy-mqsign-lr", Flaw(3, bits)) for bits in (1, 4))
+    assert (few.bits, few.predicted, many.bits, many.predicted) == (3, 33, 12, 9)
+    assert 32 <= few.measured < 45 and 8 <= many.measured < 14
+
+
 def test_the_plot_marks_both_bounds(cli, tmp_path, monkeypatch):
     monkeypatch.setattr(plot, "trials", lambda lab: range(1))
     monkeypatch.setattr(plot.circulant, "FIGURE_SIZES", range(30, 33))
     path = tmp_path / "plot.svg"
     assert cli("theorems", "rainbow-sizes", "--plot", path, "--plot-scheme", "toy-uov").status == 0
-    assert {"ours: 2", "the paper's: 11", "30/31"} <= set(
+    assert {"ours: 2", "the paper's: 11", "30/31", "signatures needed"} <= set(
         ElementTree.parse(path).getroot().itertext()
     )

@@ -12,7 +12,7 @@ from pkgutil import walk_packages
 import pytest
 
 from oilproof import attacks
-from oilproof.attacks import counts
+from oilproof.attacks import counts, weak_page
 from oilproof.attacks import page as writer
 from oilproof.attacks.claims.catalogue import claims
 from oilproof.parameters import find
@@ -23,11 +23,13 @@ DOCS = Path(__file__).parents[2] / "docs"
 def test_doctests(lab):
     modules = walk_packages(attacks.__path__, "oilproof.attacks.")
     results = [doctest.testmod(import_module(module.name)) for module in modules]
-    results.append(doctest.testfile(str(DOCS / "attacks.md"), module_relative=False))
-    assert results[-1].attempted and not any(result.failed for result in results)
+    for page in ("attacks.md", "weak-vinegar.md"):
+        results.append(doctest.testfile(str(DOCS / page), module_relative=False))
+        assert results[-1].attempted
+    assert not any(result.failed for result in results)
 
 
-@pytest.mark.parametrize("page", ["attacks.md", "theorems.md"])
+@pytest.mark.parametrize("page", ["attacks.md", "theorems.md", "weak-vinegar.md"])
 def test_commands(cli, page, tmp_path, monkeypatch):
     """A comment "status 1" gives a command's status, which is otherwise 0."""
     monkeypatch.chdir(tmp_path)
@@ -74,6 +76,15 @@ def test_an_attack_that_fails_gives_no_table(copy, monkeypatch, capsys):
     assert writer.main([str(copy)]) == 2
     assert "reuse failed on toy-uov" in capsys.readouterr().err
     assert copy.read_text() == (DOCS / "attacks.md").read_text()
+
+
+def test_the_page_of_weak_vinegar_is_written_and_current(tmp_path, monkeypatch):
+    page = Path(shutil.copy(DOCS / "weak-vinegar.md", tmp_path))
+    assert weak_page.needs_table() in page.read_text()
+    for name, value in (("SETS", ["toy-mqsign-lr"]), ("TIMED", "toy-mqsign-lr"), ("COUNTS", [50])):
+        monkeypatch.setattr(weak_page, name, value)
+    assert writer.main([str(page)], weak_page.tables) == 0
+    assert re.search(r"^\| `toy-mqsign-lr`( \| \d+: \d+\.\d){6} \|$", page.read_text(), re.M)
 
 
 def test_the_table_has_todays_sets_and_counts():

@@ -132,11 +132,13 @@ def test_recovery_imports_no_victim_and_no_c():
     assert not {"oilproof.attacks.victim", "oilproof.native"} & set(loaded)
 
 
-@pytest.mark.parametrize(("q", "v", "o"), [(31, 12, 12), (16, 8, 8), (256, 16, 16), (4, 7, 6)])
+@pytest.mark.parametrize(
+    ("q", "v", "o"), [(31, 12, 12), (16, 8, 8), (256, 16, 16), (4, 7, 6), (256, 9, 8), (31, 5, 8)]
+)
 def test_kipnis_shamir(lab, q, v, o):
     key = keygen(GF(q), v, o, form="affine")
     P, target = key.public_map, [GF(q).random_element() for _ in range(o)]
-    oil = kipnis_shamir(P, tries=200)
+    oil = kipnis_shamir(P, tries=2000)
     assert oil == span(key.oil_space)
     assert list(P(preimage(P, target, oil))) == target
 

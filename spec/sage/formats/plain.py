@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from oilproof.drbg import Random
+from oilproof.errors import Unsupported
 from oilproof.parameters import SEED_BYTES
 from oilproof.spec import keys
 from oilproof.spec.algebra import Vector
@@ -36,3 +37,6 @@ class PlainFormat(Format):
 
         for _ in COUNTERS:
             yield self.sample(generator, self.scheme.vinegar), targets()
+
+    def precomputed_choices(self, signer: Signer, message: bytes, rng: Random) -> Iterator[Choice]:
+        raise Unsupported(f"{self.scheme.name} has the format plain, which has no precomputation")
