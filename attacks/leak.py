@@ -51,9 +51,9 @@ class _Leaks:
             self.combined,
             lambda: self.from_rows(self.plain),
             lambda: self.from_rows(self.dense),
+            lambda: self.from_rows(self.plain, guess=True),
             self.in_groups,
             self.mended,
-            lambda: self.from_rows(self.plain, guess=True),
             lambda: self.from_rows(self.dense, guess=True),
             lambda: self.from_rows(max(self.plain, self.dense, key=lambda r: r.count), search=True),
         ]
