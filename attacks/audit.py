@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from math import comb
 
 import numpy as np
 
@@ -57,19 +58,24 @@ def audit(
         searched = "nothing: it takes two different signatures under one key to share a vinegar"
         return Report([], len(points), searched, True, None)
     P, layered, shown = spec.public_map(pk), spec.scheme.family == "rainbow", progress or silent
+    groups, complete = list[list[int]](), not layered
     with repeatable():
         found = weak.search(spec, P, points, shown)
-        key = found.key
+        key, searched = found.key, f"all {comb(len(points), 2):,} pairs"
         if key is None and layered:
             key, searched = reuse.search_groups(spec, P, points[:most_grouped], shown)
         elif key is None:
-            key, searched = reuse.search_pairs(spec, P, points, shown)
+            key, alike = reuse.search_pairs(spec, P, points, shown)
+            groups = reuse.keyless_groups(spec.scheme, alike, len(points))
+            if alike and not groups and counts.oil_vectors(spec.scheme) > 1:
+                searched += f", of which {len(alike):,} may share a vinegar but give no key"
+                complete = False
+    if key is not None:
+        groups, complete = reuse.classes(spec, key, points), True
+        searched = "every pair, with the recovered key"
     found = replace(found, seen=[indices[i] for i in found.seen])
-    if key is None:
-        complete = not layered and counts.oil_vectors(spec.scheme) == 1
-        return Report([], len(points), searched, complete, None, found)
-    groups = [[indices[i] for i in group] for group in reuse.classes(spec, key, points)]
-    return Report(groups, len(points), "every pair, with the recovered key", True, key, found)
+    groups = [[indices[i] for i in group] for group in groups]
+    return Report(groups, len(points), searched, complete, key, found)
 
 
 def _distinct(spec: Specification, signatures: Sequence[bytes]) -> tuple[list[int], Integers]:

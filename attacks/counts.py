@@ -80,7 +80,7 @@ def oil_vectors(scheme: Scheme) -> int:
     """The number of independent oil vectors that give the key."""
     if scheme.family != "rainbow":
         # Each takes m dimensions from the space around the oil, and the lemma must give one more.
-        return 1 + max(scheme.vinegar - scheme.o, 0) // max(scheme.m - 1, 1)
+        return min(1 + max(scheme.vinegar - scheme.o, 0) // max(scheme.m - 1, 1), scheme.o)
     last = scheme.oil[1]
     return next(
         k for k in range(2, last + 3) if triangle(k) >= last or block_shape(scheme, k, triangle(k))

@@ -1,6 +1,6 @@
 """The key from signatures of which some share their vinegar: they differ by oil vectors.
 
-A suspect group counts only once the key has been recovered from it, so there is no false alarm.
+A suspect group counts once the key has been recovered from it, so there is no false alarm.
 With the key, two signatures share their vinegar exactly when they are equal modulo the oil.
 """
 
@@ -17,13 +17,14 @@ from oilproof.attacks.key import EquivalentKey, Recovered
 from oilproof.attacks.progress import Progress, silent
 from oilproof.attacks.spaces import NotEnoughData, differences, kernel
 from oilproof.errors import BadInput
+from oilproof.parameters import Scheme
 from oilproof.spec import QuadraticMap, Specification
 from oilproof.spec.formats.fields import Integers
 
 # An audit of Rainbow tries every group if they are no more than this, by the size of a key.
 MOST_GROUPS, MOST_LARGE_GROUPS, LARGE = 1200, 100, 100
 
-SPARE_SUSPECTS = 32
+SPARE_SUSPECTS, CERTAIN_BITS = 32, 64
 
 
 def recover(spec: Specification, P: QuadraticMap, points: Integers) -> Recovered:
@@ -45,12 +46,11 @@ def recover(spec: Specification, P: QuadraticMap, points: Integers) -> Recovered
 
 def search_pairs(
     spec: Specification, P: QuadraticMap, points: Integers, progress: Progress
-) -> tuple[EquivalentKey | None, str]:
-    """The key if some signatures give it, and the words for what was searched."""
-    total = comb(len(points), 2)
-    # A difference is a zero of P by chance once in q^m, which only a toy ever sees.
-    most_suspects = SPARE_SUSPECTS + 2 * total // spec.scheme.q**P.m
+) -> tuple[EquivalentKey | None, list[tuple[int, int]]]:
+    """The key if some signatures give it, and the pairs met whose difference is a zero of P."""
     size, tried = counts.oil_vectors(spec.scheme), list[tuple[int, int]]()
+    # A difference is a zero of P by chance once in q^m, which only a toy ever sees.
+    most_suspects = SPARE_SUSPECTS + size**2 + 2 * comb(len(points), 2) // spec.scheme.q**P.m
     with progress("blocks of pairs", len(pairs.tiles(len(points)))) as step:
         for pair in pairs.zero_pairs(spec.codec, P, points, step):
             if len(tried) >= most_suspects:
@@ -59,20 +59,29 @@ def search_pairs(
                 )
             tried.append(pair)
             # With much vinegar, one oil vector is too few, and the latest pairs give more.
-            ends = np.array(tried[-size * size :]).T
+            ends = np.array(tried[-(size**2) :]).T
             with suppress(NotEnoughData):
                 oil = spec.codec.matrix(points[ends[0]]) - spec.codec.matrix(points[ends[1]])
-                return finish.from_oil(spec.scheme, P, oil), f"all {total:,} pairs"
-    if tried and size > 1:
-        few = f"fewer than {size} pairs with one vinegar, which give no key"
-        return None, f"all {total:,} pairs: {len(tried):,} look alike, as would {few}"
-    return None, f"all {total:,} pairs"
+                return finish.from_oil(spec.scheme, P, oil), tried
+    return None, tried
+
+
+def keyless_groups(scheme: Scheme, found: list[tuple[int, int]], total: int) -> list[list[int]]:
+    """Where a pair is too few for the key, it counts as reuse if it is beyond chance."""
+    if counts.oil_vectors(scheme) == 1 or scheme.q**scheme.m < comb(total, 2) << CERTAIN_BITS:
+        return []
+    later = {j for _, j in found}
+    firsts = sorted({i for i, _ in found} - later)
+    return [[first, *sorted(j for i, j in found if i == first)] for first in firsts]
 
 
 def search_groups(
     spec: Specification, P: QuadraticMap, points: Integers, progress: Progress
 ) -> tuple[EquivalentKey | None, str]:
-    """The same for Rainbow, which has no test for a pair: P sends its difference into W."""
+    """The key, and the words for what was searched, for Rainbow.
+
+    It has no test for a pair: P sends its difference into W, which is unknown.
+    """
     size, total = counts.needed(spec.scheme, "reuse"), len(points)
     blind = f"reuse among fewer than {size} signatures"
     if total < size:

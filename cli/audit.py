@@ -190,12 +190,12 @@ def _print_text(summary: Any) -> None:
         print(f"There are {len(summary['groups']):,} groups in all: --json lists them.")
     for key in [key for key in keys if key["weak"]][:MOST_SHOWN]:
         _print_weakness(key)
-    signs = "anyone who has these signatures can sign with the key. Retire it."
-    if summary["reuse_found"]:
-        print(f"REUSE FOUND: {signs}")
-    if summary["weak_found"]:
-        fell = any(key["weak"] and key["key_recovered"] for key in keys)
-        print(f"WEAK VINEGAR FOUND: {signs if fell else 'mend the signer, and retire the key.'}")
+    advice = "mend the signer, and retire the key."
+    if any(key["key_recovered"] for key in keys):
+        advice = "anyone who has these signatures can sign with the key. Retire it."
+    for name, words in (("reuse_found", "REUSE"), ("weak_found", "WEAK VINEGAR")):
+        if summary[name]:
+            print(f"{words} FOUND: {advice}")
     if not (summary["reuse_found"] or summary["weak_found"]):
         _print_clean(summary)
     if forged := summary["forged"]:

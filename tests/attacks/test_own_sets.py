@@ -11,6 +11,7 @@ import pytest
 from oilproof import __version__, parameters
 from oilproof.attacks import chances
 from oilproof.attacks.arithmetic import arithmetic
+from oilproof.attacks.audit import audit
 from oilproof.attacks.claims.evidence import Share
 from oilproof.attacks.flaws import Flaw
 from oilproof.spec.formats.fields import codec
@@ -75,6 +76,19 @@ def test_an_own_set_signs_and_verifies(cli, mine, tmp_path):
     assert cli("sign", "layers", *mine, *sk, "--msg", mine[1], *sig).status == 0
     assert cli("verify", "layers", *mine, *pk, "--msg", mine[1], *sig).status == 0
     assert cli("verify", "layers", *mine, *pk, "--msg", pk[1], *sig).status == 1
+
+
+@pytest.mark.parametrize(("q", "groups"), [(251, [[0, 4]]), (7, [])])
+def test_one_pair_is_too_few_for_a_key_with_much_vinegar(lab, q, groups):
+    scheme = parameters.Scheme("a", "uov", "plain", f"gf{q}", 20, (10,), "shake256", 0, "toy", "")
+    victim = lab.victim(scheme)
+    honest, reused = (
+        [r.signature for r in victim.transcript(k, 3).records] for k in ("leak", "reuse")
+    )
+    report = audit(scheme, victim.pk, [reused[0], *honest, reused[1]])
+    assert (report.groups, report.complete, report.key) == (groups, bool(groups), None)
+    assert audit(scheme, victim.pk, honest).complete
+    assert audit(scheme, victim.pk, [reused[0], *honest, *reused[1:]]).key
 
 
 def test_the_claims_run_on_own_sets(cli, tmp_path):
