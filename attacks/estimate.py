@@ -107,18 +107,20 @@ def gates(q: int) -> float:
 
 
 def _packaged(attack: Callable[..., Any], scheme: Scheme, size: int) -> float:
-    """The package refuses the sizes at which its formula does not hold."""
+    """The package refuses the sizes at which its formula does not hold, and trips on the tiniest."""
     try:
         return float(
             attack(UOVProblem(n=scheme.n, m=size, q=scheme.q, theta=None)).time_complexity()
         )
-    except ValueError:
+    except (ValueError, TypeError):
         return inf
 
 
 def _generic(scheme: Scheme) -> Iterator[tuple[str, float, str]]:
     q, m = scheme.q, scheme.m
-    yield "direct", _packaged(DirectAttack, scheme, m), PACKAGE
+    # With many more variables than equations, the package searches for minutes, or fails.
+    if scheme.n <= 4 * m:
+        yield "direct", _packaged(DirectAttack, scheme, m), PACKAGE
     yield "direct, XL", gates(q) + _direct_as_published(q, m), "Rainbow specification 9.2"
     yield "collision", _packaged(CollisionAttack, scheme, m), PACKAGE
 
@@ -227,6 +229,9 @@ def _min_rank(rows: int, columns: int, matrices: int, rank: int) -> float:
     Multiply the equations up to degree b in the combination, and use as few columns as leave
     enough equations to linearise.
     """
+
+    if matrices < 1:
+        return inf
 
     def equations(used: int, b: int) -> int:
         terms = (

@@ -129,6 +129,14 @@ def test_a_bad_file(cli, tmp_path, text, command, cause):
     assert cli(*command.split(), "--parameters", tmp_path / "bad").refused(cause)
 
 
+@pytest.mark.parametrize(
+    "sizes", [("rainbow", 31, 1, [1, 1]), ("rainbow", 256, 30, [2, 2]), ("uov", 2, 4, [2])]
+)
+def test_extreme_sizes_have_an_estimate(cli, tmp_path, sizes):
+    (tmp_path / "sets").write_text(row("a", *sizes))
+    assert "cheapest attack" in cli("estimate", "a", "--parameters", tmp_path / "sets").out
+
+
 def test_a_copy_of_the_table_may_gain_rows(tmp_path):
     path = tmp_path / "copy.toml"
     path.write_text(parameters.TABLE.read_text() + row("more"))
