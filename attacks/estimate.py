@@ -107,7 +107,7 @@ def gates(q: int) -> float:
 
 
 def _packaged(attack: Callable[..., Any], scheme: Scheme, size: int) -> float:
-    """The package refuses the sizes at which its formula does not hold, and trips on the tiniest."""
+    """The package refuses sizes at which its formula does not hold, and trips on tiny ones."""
     try:
         return float(
             attack(UOVProblem(n=scheme.n, m=size, q=scheme.q, theta=None)).time_complexity()

@@ -114,7 +114,7 @@ def _draw_trade_off(axes: Any, lab: Lab, name: str, step: Callable[[], None]) ->
     axes.set(ylabel="signatures needed")
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter("{x:g}")
-        axis.set_minor_formatter("")
+    axes.xaxis.set_minor_formatter("{x:g}")
     title = f"{name}: partial leaks. A line is the predicted median, and a point one transcript"
     axes.set_title(title, fontsize=10)
     axes.legend(loc="lower left", fontsize=9)
