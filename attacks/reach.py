@@ -45,6 +45,9 @@ def way(scheme: Scheme, forms: int) -> Way | None:
         return None
     if gap < 0 or not vinegar:
         return Way(RADICAL, 1, 0)
+    if scheme.family == "circulant":
+        # Its pencils give only a few lines of oil, and its key falls to `circulant` with no forms.
+        return None
     ways = [Way(KIPNIS_SHAMIR, q**gap, 16 * _product_seconds(scheme, side))]
     even = scheme.p == 2
     if layered and vinegar > even and (d := linearising_degree(scheme.m - even, vinegar - even)):

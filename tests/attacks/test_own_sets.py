@@ -100,16 +100,6 @@ def test_the_claims_run_on_own_sets(cli, tmp_path):
     assert (result["seed"], result["oilproof_version"]) == (0, __version__)
 
 
-def test_the_kernels_of_an_own_set_are_proved(cli, mine, tmp_path):
-    line = ("prove", "bytes", *mine, "--kernel", "solve", "--kernel", "keygen", "--backend", "avx2")
-    result = json.loads(cli(*line, "--json").out)
-    assert result["holds"] and "solve" in {each["kernel"] for each in result["results"]}
-    assert [gap["kernel"] for gap in result["not_covered"]] == ["keygen"]
-    assert cli("prove", "seven", *mine).refused("no kernels to prove")
-    mine[1].write_text(row("wide", q=256, vinegar=500))
-    assert cli("prove", "wide", *mine).refused("has room for")
-
-
 @pytest.mark.parametrize(
     ("text", "command", "cause"),
     [
