@@ -71,7 +71,7 @@ def audit(
                 searched += f", of which {len(alike):,} may share a vinegar but give no key"
                 complete = False
     if key is not None:
-        groups, complete = reuse.classes(spec, key, points), True
+        groups, complete = reuse.classes(key, points), True
         searched = "every pair, with the recovered key"
     found = replace(found, seen=[indices[i] for i in found.seen])
     groups = [[indices[i] for i in group] for group in groups]

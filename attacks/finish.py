@@ -61,8 +61,10 @@ def from_forms(
     with progress(f"{way.name} attack", tries) as step:
         for zeros in islice(search, tries):
             # One vector can be too few, and in a toy a zero of P need not be oil.
-            for x in (x for x in zeros if span(oil, x).nrows() > oil.nrows()):
-                oil = span(oil, x) if vanishes(P, span(oil, x)) else x
+            for x in zeros:
+                if (wider := span(oil, x)).nrows() == oil.nrows():
+                    continue
+                oil = wider if vanishes(P, wider) else x
                 with suppress(NotEnoughData):
                     return _from_zeros(scheme, P, oil, J)
             step()

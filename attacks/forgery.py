@@ -11,11 +11,10 @@ linear system reaches the target. Rainbow takes two: AP along O1, and then all o
 
 from collections.abc import Callable
 from functools import partial
-from hashlib import shake_256
 
 from oilproof.attacks.key import EquivalentKey
 from oilproof.attacks.spaces import NotEnoughData, rows, span
-from oilproof.drbg import DRBG_SEED_BYTES, Drbg, Random
+from oilproof.drbg import Random, stream
 from oilproof.parameters import Scheme
 from oilproof.spec import QuadraticMap, Specification
 from oilproof.spec.algebra import Matrix, Vector, identity_matrix, random_matrix
@@ -40,7 +39,7 @@ def forge(key: EquivalentKey, pk: bytes, message: bytes, rng: Random) -> bytes:
     """A signature of the message under the public key."""
     spec = Specification(key.scheme)
     # Whoever knew the point x would get an oil vector from the signature, and a seed may be public.
-    rng = Drbg(shake_256(rng(32) + key.dumps().encode() + message).digest(DRBG_SEED_BYTES))
+    rng = stream(rng(32) + key.dumps().encode() + message)
     P, draw = spec.public_map(pk), spec.codec.source(rng)
     everything = identity_matrix(P.field, P.m)
     layers = [(everything, key.oil)]

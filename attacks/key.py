@@ -8,10 +8,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from oilproof.attacks import documents
+from oilproof.attacks.arithmetic import arithmetic
+from oilproof.attacks.spaces import kernel
 from oilproof.errors import BadInput
 from oilproof.parameters import Scheme
 from oilproof.spec import Specification
 from oilproof.spec.algebra import Matrix
+from oilproof.spec.formats.fields import Integers
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,11 @@ class EquivalentKey:
     oil: Matrix
     inner_oil: Matrix | None = None
     first_layer: Matrix | None = None
+
+    def modulo_oil(self, points: Integers) -> Integers:
+        """The class of each signature modulo the oil, as v coordinates. Its vinegar fixes them."""
+        codec = Specification(self.scheme).codec
+        return arithmetic(codec).product(points, codec.integers(kernel(self.oil).transpose()))
 
     def dumps(self) -> str:
         """The text of its file."""

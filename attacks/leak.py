@@ -132,7 +132,7 @@ class _Leaks:
     def _misfits(self, key: EquivalentKey) -> tuple[int, ...]:
         """The vinegar is an affine function of a signature's class modulo the oil."""
         points, u = self.leak.points[self.whole], self.leak.vinegar[self.whole]
-        classes = self.field.product(points, self.codec.integers(kernel(key.oil)).T)
+        classes = key.modulo_oil(points)
         terms, most = np.hstack([np.ones_like(classes[:, :1]), classes]), 4 * self.scheme.n
         system, draw = System(self.codec, terms[:most], u[:most], self.whole[:most]), chooser()
         system.solve()

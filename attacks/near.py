@@ -28,9 +28,13 @@ def recover(
     """`almost` has each signature less its leak, and `unknown` the places that the leak lacks."""
     best = sorted(range(len(almost)), key=lambda index: len(unknown[index]))[:MOST_RECORDS]
     usable = [index for index in best if linearising_degree(P.m, 1 + len(unknown[index]))]
-    oil = []
+    if not usable:
+        raise NotEnoughData("every leak lacks too many elements")
+    v, oil = spec.scheme.vinegar, []
+    # P on the unit vectors of the vinegar, which is the same for every leak.
+    forms = np.array([spec.codec.integers(Q[:v, :v])[np.triu_indices(v)] for Q in P.forms])
     for index in usable:
-        x = _zero(spec, P, almost[index], unknown[index], GUESSES * P.m // len(usable))
+        x = _zero(spec, P, forms, almost[index], unknown[index], GUESSES * P.m // len(usable))
         if x is not None:
             oil.append(x)
             for vectors in (x, span(*oil)):
@@ -40,14 +44,18 @@ def recover(
 
 
 def _zero(
-    spec: Specification, P: QuadraticMap, almost: Integers, unknown: list[int], guesses: int
+    spec: Specification,
+    P: QuadraticMap,
+    forms: Integers,
+    almost: Integers,
+    unknown: list[int],
+    guesses: int,
 ) -> Matrix | None:
     codec, v, draw = spec.codec, spec.scheme.vinegar, chooser()
     x, others = codec.row(almost), sorted(set(range(v)) - set(unknown))
     room = max(t for t in range(v + 1) if linearising_degree(P.m, t + 1) == 2) - len(unknown)
     # The equations in the coefficients of x and of every unit vector: a row for each monomial.
     pairs = zeros.monomials(v, 2)
-    forms = np.array([codec.integers(Q[:v, :v])[np.triu_indices(v)] for Q in P.forms])
     first = codec.integers(rows([P(x)]).stack(P.differential(x)[:, :v].transpose()))
     for _ in range(guesses if room > 0 else 1):
         places = sorted(unknown + draw.permutation(others)[: max(room, 0)].tolist())

@@ -1,7 +1,6 @@
 """The one way into every attack: a public key and a transcript in, an equivalent key out."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 
@@ -36,7 +35,7 @@ def sift(
     P, invalid = Specification(transcript.scheme).public_map(pk), _invalid(transcript, valid)
     kept = [index for index in range(len(transcript.records)) if index not in invalid]
     if invalid:
-        transcript = replace(transcript, records=tuple(transcript.records[i] for i in kept))
+        transcript = transcript.only(kept)
     if transcript.kind != "public" and not transcript.records:
         raise NotEnoughData("the transcript is empty")
     with repeatable():

@@ -12,10 +12,9 @@ from math import comb
 import numpy as np
 
 from oilproof.attacks import counts, finish, pairs
-from oilproof.attacks.arithmetic import arithmetic
 from oilproof.attacks.key import EquivalentKey, Recovered
 from oilproof.attacks.progress import Progress, silent
-from oilproof.attacks.spaces import NotEnoughData, differences, kernel
+from oilproof.attacks.spaces import NotEnoughData, differences
 from oilproof.errors import BadInput
 from oilproof.parameters import Scheme
 from oilproof.spec import QuadraticMap, Specification
@@ -40,7 +39,7 @@ def recover(spec: Specification, P: QuadraticMap, points: Integers) -> Recovered
         key, _ = search_pairs(spec, P, different, silent)
     if key is None:
         raise NotEnoughData("the signatures that share their vinegar are too few")
-    shared = list(chain(*classes(spec, key, different)))
+    shared = list(chain(*classes(key, different)))
     return Recovered(key, tuple(np.flatnonzero(~np.isin(copies, shared)).tolist()))
 
 
@@ -116,10 +115,9 @@ def _first_key(
     return None
 
 
-def classes(spec: Specification, key: EquivalentKey, points: Integers) -> list[list[int]]:
+def classes(key: EquivalentKey, points: Integers) -> list[list[int]]:
     """The classes modulo the oil that hold more than one point."""
-    to_vinegar = spec.codec.integers(kernel(key.oil).transpose())
     found: dict[bytes, list[int]] = {}
-    for index, vinegar in enumerate(arithmetic(spec.codec).product(points, to_vinegar)):
+    for index, vinegar in enumerate(key.modulo_oil(points)):
         found.setdefault(vinegar.tobytes(), []).append(index)
     return [members for members in found.values() if len(members) > 1]

@@ -7,7 +7,6 @@ linear equations that all oil satisfies, and `oil_space` needs only so many.
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 
 from oilproof.attacks import counts, finish, leak
 from oilproof.attacks.key import EquivalentKey, Recovered
@@ -50,7 +49,7 @@ def _from_group(P: QuadraticMap, seen: Transcript, group: Sequence[int], used: b
     if used and len(group) < 2:
         raise NotEnoughData("it takes two used tokens")
     way = _used if used else _unused_rainbow if seen.scheme.family == "rainbow" else _unused
-    key = way(P, replace(seen, records=tuple(seen.records[index] for index in group)))
+    key = way(P, seen.only(group))
     return Recovered(key, _misfits(P, seen, key, group[0], used))
 
 

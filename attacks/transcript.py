@@ -4,6 +4,7 @@ A transcript holds only bytes, so nothing in it can lead back to a secret key.
 """
 
 import json
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 
@@ -58,6 +59,10 @@ class Transcript:
     def first(self, count: int) -> "Transcript":
         """The transcript cut after so many records."""
         return replace(self, records=self.records[:count])
+
+    def only(self, indices: Iterable[int]) -> "Transcript":
+        """The transcript of these records alone."""
+        return replace(self, records=tuple(self.records[index] for index in indices))
 
     def signatures(self) -> Matrix:
         """The signatures without their salts, one to a row."""

@@ -6,14 +6,13 @@ Each trial has a new key and a generator of its own, so more trials leave the fi
 import csv
 import io
 from collections.abc import Callable, Mapping, Sequence
-from hashlib import shake_256
 
 from oilproof.attacks import chances
 from oilproof.attacks.claims.evidence import Share
 from oilproof.attacks.demonstration import attack
 from oilproof.attacks.flaws import Flaw
 from oilproof.attacks.victim import Victim
-from oilproof.drbg import DRBG_SEED_BYTES, Drbg
+from oilproof.drbg import stream
 from oilproof.parameters import Scheme
 
 CONFIDENCE = 0.95
@@ -36,7 +35,7 @@ def run(
     """
     successes = dict.fromkeys(lengths, 0)
     for trial in range(trials):
-        rng = Drbg(shake_256(seed + b"trial %d" % trial).digest(DRBG_SEED_BYTES))
+        rng = stream(seed, f"trial {trial}")
         victim = Victim(scheme, rng, key_form)
         # A cut would lose some of the wrong records.
         longest = None if flaw and flaw.wrong else victim.transcript(kind, max(lengths), flaw=flaw)

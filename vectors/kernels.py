@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
+from oilproof.drbg import stream
 from oilproof.errors import BadInput
 from oilproof.parameters import FIELD_ORDERS, schemes
 from oilproof.spec import Singular, invert, schur_complement, solve
@@ -10,7 +11,6 @@ from oilproof.spec.formats.fields import Codec, codec
 from oilproof.vectors import document
 from oilproof.vectors.document import Json
 from oilproof.vectors.elements import read_matrix, read_vector, write
-from oilproof.vectors.source import stream
 
 # Every shape is tried at these sides: the least, an odd one, and beyond windows of 8 and 16 rows.
 _SIDES = (2, 3, 4, 18, 36)

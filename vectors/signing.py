@@ -4,14 +4,14 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-from oilproof.drbg import DRBG_SEED_BYTES, Drbg
+from oilproof.drbg import DRBG_SEED_BYTES, Drbg, stream
 from oilproof.errors import SigningFailed
 from oilproof.parameters import SEED_BYTES, Scheme
 from oilproof.secret_keys import CraftedKey
 from oilproof.vectors import document, rare
 from oilproof.vectors.document import Json
 from oilproof.vectors.seeded import Case
-from oilproof.vectors.source import Source, stream
+from oilproof.vectors.source import Source
 
 _SHAKE256_RATE = 136
 _MQSIGN_WINDOW = 8

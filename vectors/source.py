@@ -1,11 +1,10 @@
 """The key, the cases and the signatures from which one set's vectors are made."""
 
-import hashlib
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 
-from oilproof.drbg import DRBG_SEED_BYTES, Drbg
+from oilproof.drbg import Drbg
 from oilproof.parameters import Scheme
 from oilproof.spec import Specification, Trace
 from oilproof.vectors import seeded
@@ -24,11 +23,6 @@ def signer_of(scheme: Scheme) -> Scheme:
 @lru_cache(4)
 def key_pair(scheme: Scheme, key_seed: bytes) -> tuple[bytes, bytes]:
     return Specification(scheme).keygen(Drbg(key_seed))
-
-
-def stream(seed: bytes, purpose: str) -> Drbg:
-    """A generator for one purpose, so that a new kind of test leaves the others as they are."""
-    return Drbg(hashlib.shake_256(seed + purpose.encode()).digest(DRBG_SEED_BYTES))
 
 
 class Source:

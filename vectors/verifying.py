@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from oilproof.drbg import stream
 from oilproof.parameters import triangle
 from oilproof.spec import Specification
 from oilproof.spec.algebra import Vector, vector
 from oilproof.vectors import document
 from oilproof.vectors.document import Json
-from oilproof.vectors.source import Source, stream
+from oilproof.vectors.source import Source
 
 # Longer than two blocks of any of the hashes.
 _LONG = 273

@@ -1,12 +1,11 @@
 """What the experiments share: randomness, keys, and how hard to try."""
 
 from collections.abc import Iterator
-from hashlib import shake_256
 from itertools import product
 
 from oilproof.attacks.counts import own_form
 from oilproof.attacks.victim import Victim
-from oilproof.drbg import DRBG_SEED_BYTES, Drbg
+from oilproof.drbg import DRBG_SEED_BYTES, stream
 from oilproof.parameters import Scheme, find, schemes
 from oilproof.spec.algebra import Field, Matrix, matrix, set_random_seed
 
@@ -25,7 +24,7 @@ class Lab:
 
     def start(self, purpose: str) -> None:
         """Reseed both generators."""
-        self.rng = self._generator(purpose)
+        self.rng = stream(self.seed, purpose)
         set_random_seed(int.from_bytes(self.rng(8)))
 
     def trials(self, usual: int) -> range:
@@ -43,12 +42,9 @@ class Lab:
         scheme = find(scheme)
         key_form = key_form or own_form(scheme)
         if (scheme, key_form) not in self._victims:
-            rng = self._generator(f"{scheme.name} {key_form}")
+            rng = stream(self.seed, f"{scheme.name} {key_form}")
             self._victims[scheme, key_form] = Victim(scheme, rng, key_form)
         return self._victims[scheme, key_form].drawing_from(self.rng)
-
-    def _generator(self, purpose: str) -> Drbg:
-        return Drbg(shake_256(self.seed + purpose.encode()).digest(DRBG_SEED_BYTES))
 
 
 def every_matrix(field: Field, rows: int, columns: int) -> Iterator[Matrix]:

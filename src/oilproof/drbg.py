@@ -1,5 +1,6 @@
 """Randomness as an argument, and the seeded generator of the NIST known-answer files."""
 
+import hashlib
 import os
 import threading
 from collections.abc import Callable
@@ -71,3 +72,8 @@ class Drbg:
         key, counter = self._state[:32], int.from_bytes(self._state[32:], "big")
         first = ((counter + 1) % 2**128).to_bytes(16, "big")
         return Cipher(algorithms.AES(key), modes.CTR(first)).encryptor().update(data)
+
+
+def stream(seed: bytes, purpose: str = "") -> Drbg:
+    """A generator for one purpose, so that a new one leaves the others' draws as they are."""
+    return Drbg(hashlib.shake_256(seed + purpose.encode()).digest(DRBG_SEED_BYTES))
