@@ -54,6 +54,14 @@ def command(
     ] = None,
     force: options.Force = False,
     library: options.Library = None,
+    contracts: Annotated[
+        str | None,
+        typer.Option(
+            "--contracts",
+            metavar="NAME_OR_FILE",
+            help="Prove someone else's --library: pqov, mqsign, or a contract file.",
+        ),
+    ] = None,
     own_sets: options.Parameters = None,
     as_json: options.Json = False,
 ) -> None:
@@ -64,23 +72,28 @@ def command(
     """
     from oilproof.proofs import runner
 
+    if contracts is not None and not (names and library):
+        raise BadInput("--contracts needs a set, and the --library that it describes")
+    if contracts is not None and (only_list or backends or _plain(provers) not in ([], ["binary"])):
+        raise BadInput("--contracts is for the binary prover, and takes no --list or --backend")
     if only_list:
         if junit:
             raise BadInput("--list proves nothing, so it writes no --junit report")
         return _list(names, _plain(kernels), _plain(backends), as_json)
     if not (share := re.fullmatch(r"\s*(\d{1,6})\s*/\s*(\d{1,6})\s*", shard)):
         raise BadInput("--shard takes I/N, such as 2/4")
-    plan = FilePlan({"--library": library, "--parameters": own_sets}, force=force, as_json=as_json)
+    inputs = {"--library": library, "--parameters": own_sets}
+    inputs["--contracts"] = Path(contracts) if contracts else None
+    plan = FilePlan(inputs, force=force, as_json=as_json)
     output = plan.output("--junit", junit, kinds.JUNIT) if junit else None
     part = int(share[1]), int(share[2])
-    run = runner.prepare(
-        names or None,
-        _plain(provers or ["binary"]),
-        library,
-        part,
-        _plain(kernels),
-        _plain(backends),
-    )
+    if contracts is not None and names and library:
+        run = runner.prepare_foreign(names, library, contracts, part, _plain(kernels))
+    else:
+        chosen = _plain(provers or ["binary"])
+        run = runner.prepare(
+            names or None, chosen, library, part, _plain(kernels), _plain(backends)
+        )
     with options.progress("proving", len(run.tasks)) as step:
         report = run.report(min(jobs, os.cpu_count() or 1), step)
     if output:
@@ -127,7 +140,7 @@ def _show(report: Report) -> None:
         for line in result.scope if result.status == PROVED else ():
             scopes.setdefault(line, {})[result.kernel] = None
     for line, operations in sorted(scopes.items()):
-        print(f"{line} ({', '.join(operations)})")
+        print(f"{files.printable(line, 2000)} ({', '.join(operations)})")
     failed = [result for result in report.results if result.status != PROVED]
     for line in failures.lines(failed):
         print(line)

@@ -117,8 +117,7 @@ def prepare(
     _require_known("prover", provers, (*PROVERS, "all"))
     listed, chosen = select(names, kernels, backends)
     every, wanted = select_operations(listed, kernels, backends)
-    if not 1 <= shard[0] <= shard[1]:
-        raise BadInput("a shard is I/N with I from 1 to N, such as 2/4")
+    _require_shard(shard)
     provers = [name for name in PROVERS if name in provers or "all" in provers]
     # A proved link must not pass for a proof of the back end that was asked for.
     if backends and len(provers) > 1:
@@ -144,6 +143,29 @@ def prepare(
     order = list(dict.fromkeys(contract.scheme for contract in listed))
     counts = count(listed) + len(every), count(chosen) + len(wanted)
     return Run(path, digest, order, names is not None, plans, shard, *counts)
+
+
+def prepare_foreign(
+    names: Iterable[str | Scheme],
+    library: Path,
+    source: str,
+    shard: tuple[int, int] = (1, 1),
+    kernels: Sequence[str] = (),
+) -> Run:
+    """Plans the proofs of someone else's library, by the contracts that `source` names or holds."""
+    # The decoder and numpy load only when there is something to prove.
+    from oilproof.proofs.binary.image import Image
+    from oilproof.proofs.foreign import reading, tasks
+
+    _require_shard(shard)
+    sets, path = list(dict.fromkeys(map(find, names))), reading.locate(source)
+    image = Image(library.absolute())
+    listed = tasks.read(path, sets, image)
+    every = [contract.name for contracts in listed.values() for contract in contracts.functions]
+    _require_known("kernel", kernels, list(dict.fromkeys(every)))
+    plans = {"binary": tasks.plan(listed, image, kernels)}
+    counts = len(every), sum(name in (kernels or every) for name in every)
+    return Run(image.path, image.sha256, [s.name for s in sets], True, plans, shard, *counts)
 
 
 def select(
@@ -175,6 +197,11 @@ def select_operations(
         for each in every
         if each.kernel in (kernels or OPERATIONS) and each.backend in (backends or BACKENDS)
     ]
+
+
+def _require_shard(shard: tuple[int, int]) -> None:
+    if not 1 <= shard[0] <= shard[1]:
+        raise BadInput("a shard is I/N with I from 1 to N, such as 2/4")
 
 
 def _require_known(kind: str, given: Iterable[str], known: Sequence[str]) -> None:

@@ -43,6 +43,14 @@ def _holds(reads: tuple[int, ...], test: Test, wanted: bool, flags: Flags) -> bo
     return test(flags) == wanted
 
 
+TESTS: dict[str, Test] = {
+    name: partial(_holds, reads, test, name == positive)
+    for positive, negative, reads, test in _CONDITIONS
+    for name in (positive, negative)
+}
+_READS = {name: (row[2], name == row[0]) for row in _CONDITIONS for name in row[:2]}
+
+
 def _target(machine: Machine, instruction: Instruction) -> Callable[[], int]:
     if instruction.op0_kind == OpKind.NEAR_BRANCH64:
         fixed = machine.memory.library.base + instruction.near_branch_target
@@ -58,24 +66,26 @@ def _branch(holds: Test, machine: Machine, instruction: Instruction) -> Step:
     return lambda: taken if holds(machine.flags) else on
 
 
-def _cell(domain: Domain, reads: tuple[int, ...], flags: DataFlags) -> int | None:
-    """Where the condition "e", "b" or "be" holds. Each says that one of its flags is set."""
-    cells = [flags.zero() if f == _ZERO else flags.carry if f == _CARRY else None for f in reads]
-    known = [cell for cell in cells if cell is not None]
-    return reduce(partial(disjoin, domain), known) if known == cells else None
+def where(domain: Domain, name: str, flags: DataFlags) -> int | None:
+    """The cell that is 255 where a condition holds, if its flags are known."""
+    reads, wanted = _READS[name]
+    cells = {flag: cell for flag in reads if (cell := flags.cells[flag]()) is not None}
+    if len(cells) < len(reads):
+        return None
+    if _SIGN in cells and _OVERFLOW in cells:
+        cells[_SIGN] = domain.xor(cells[_SIGN], cells.pop(_OVERFLOW))
+    return domain.xor(reduce(partial(disjoin, domain), cells.values()), 0 if wanted else 255)
 
 
-def _set(
-    reads: tuple[int, ...], test: Test, wanted: bool, machine: Machine, instruction: Instruction
-) -> Step:
-    write, domain = machine.writer(instruction), machine.domain
+def _set(name: str, machine: Machine, instruction: Instruction) -> Step:
+    write, domain, holds = machine.writer(instruction), machine.domain, TESTS[name]
 
     def step() -> None:
         flags = machine.flags
-        if isinstance(flags, DataFlags) and (cell := _cell(domain, reads, flags)) is not None:
-            write(machine.memory.join((domain.xor(domain.conjoin(cell, 1), int(not wanted)),)))
+        if isinstance(flags, DataFlags) and (cell := where(domain, name, flags)) is not None:
+            write(machine.memory.join((domain.conjoin(cell, 1),)))
         else:
-            write(int(_holds(reads, test, wanted, flags)))
+            write(int(holds(flags)))
 
     return step
 
@@ -187,15 +197,7 @@ MODELS: dict[str, Model] = {
         for name in ("movs", "stos")
         for suffix, size in (("b", 1), ("w", 2), ("d", 4), ("q", 8))
     },
-    **{
-        prefix + name: partial(model, partial(_holds, reads, test, name == positive))
-        for prefix, model in (("j", _branch), ("cmov", _choose))
-        for positive, negative, reads, test in _CONDITIONS
-        for name in (positive, negative)
-    },
-    **{
-        f"set{name}": partial(_set, reads, test, name == positive)
-        for positive, negative, reads, test in _CONDITIONS
-        for name in (positive, negative)
-    },
+    **{f"j{name}": partial(_branch, holds) for name, holds in TESTS.items()},
+    **{f"cmov{name}": partial(_choose, holds) for name, holds in TESTS.items()},
+    **{f"set{name}": partial(_set, name) for name in TESTS},
 }

@@ -3,6 +3,7 @@
 import hashlib
 import io
 from bisect import bisect_right
+from collections import Counter
 from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
@@ -45,8 +46,16 @@ class Image:
         mapped = pairwise([range(0), *(segment.pages for segment in mapping.segments)])
         self.holes = [range(a.stop, b.start) for a, b in mapped if a.stop < b.start]
         exported = {s.address: (s.size, n) for n, s in mapping.exports.items() if s.is_function}
-        self._functions = sorted((_local_functions(data) | exported).items())
+        self._named = _named_functions(data)
+        named = {address: (size, name) for name, address, size in self._named}
+        self._functions = sorted((named | exported).items())
         self._lines = Lines(data)
+
+    def hidden(self) -> dict[str, int]:
+        """The functions that only .symtab names, unless it gives one name to several."""
+        counts = Counter(name for name, _, _ in self._named)
+        exports = self.mapping.exports
+        return {n: at for n, at, _ in self._named if counts[n] == 1 and n not in exports}
 
     def address(self, symbol: str) -> int:
         if symbol not in self.symbols:
@@ -80,13 +89,13 @@ class Image:
         return place
 
 
-def _local_functions(data: bytes) -> dict[int, tuple[int, str]]:
-    """Sizes and names from .symtab, if it can be read. They serve messages, and never a proof."""
+def _named_functions(data: bytes) -> list[tuple[str, int, int]]:
+    """Names, addresses and sizes from .symtab, if it can be read. The loader does not use it."""
     with suppress(Exception):
         symbols = ELFFile(io.BytesIO(data)).get_section_by_name(".symtab").iter_symbols()
-        return {
-            symbol["st_value"]: (symbol["st_size"], symbol.name)
+        return [
+            (symbol.name, symbol["st_value"], symbol["st_size"])
             for symbol in symbols
             if symbol["st_info"]["type"] == "STT_FUNC" and symbol["st_shndx"] != "SHN_UNDEF"
-        }
-    return {}
+        ]
+    return []

@@ -65,6 +65,8 @@ class Machine:
         self.registers: list[Value] = [NO_VALUE] * 16
         self.vectors = list(_NO_VECTORS)
         self.flags = NO_FLAGS
+        # The address of the instruction that is running.
+        self.at = 0
         self.memos: dict[object, dict[object, bytes]] = {}
         self._blocks: dict[int, list[tuple[int, Step]]] = {}
         self._visited: set[int] = set()
@@ -104,6 +106,10 @@ class Machine:
         for register, value in (*saved.items(), *zip(ARGUMENTS, arguments, strict=False)):
             self.registers[register] = value
         self.registers[RSP] = top
+        stacked = list(arguments[len(ARGUMENTS) :])
+        for value in reversed(stacked + [NO_VALUE] * (len(stacked) % 2)):
+            self.push(value)
+        top = self.concrete(self.registers[RSP], "the stack pointer")
         self.push(caller)
         self._visited.clear()
         self._run(library + self.image.address(symbol), caller, stand_ins, watch)
@@ -121,6 +127,7 @@ class Machine:
                 self._visited.add(at)
                 site = address
                 for address, step in block:
+                    self.at = address
                     target = step()
                     if watch:
                         watch(address)
@@ -128,7 +135,7 @@ class Machine:
                 at = target
                 while at in hooks:
                     # A stub of the linker has no name: blame the call that led to it.
-                    address = address if self.image.function(address)[0] else site
+                    self.at = address = address if self.image.function(address)[0] else site
                     at = self._stand_in(hooks[at])
                     if watch:
                         watch(address)
@@ -236,6 +243,7 @@ class Machine:
             (instruction.memory_index, instruction.memory_index_scale),
         )
         terms = [(number(register), scale) for register, scale in parts if register]
+        memory = self.memory
         if not terms or any(r and not RegisterExt.is_gpr64(r) for r, _ in parts):
             raise Stop("a form of address that has no model")
 
@@ -244,7 +252,7 @@ class Machine:
             for register, scale in terms:
                 value = registers[register]
                 if isinstance(value, tuple):
-                    raise Stop("an address depends on data")
+                    return memory.indexed(offset, [(registers[r], by) for r, by in terms])
                 total += value * scale
             return total & MASK
 

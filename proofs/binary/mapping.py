@@ -50,7 +50,7 @@ class Mapping:
 
     `exports` has the functions and objects of the dynamic symbol table. `pointers` has each word
     that the loader fills in for good: an address in this library, or the name of an import. Those
-    in `slots` stay writable, as the imports of a library without full RELRO do. Those in `stubs`
+    in `slots` stay writable, as those for calls do without full RELRO. Those in `stubs`
     may also be bound only at their first call.
     """
 
@@ -154,7 +154,7 @@ class Mapping:
                 continue
             if fixed:
                 self.pointers[at] = value
-            elif at in slots and isinstance(value, str):
+            elif at in slots:
                 self.pointers[at] = value
                 self.slots.add(at)
                 if lazy is not None:

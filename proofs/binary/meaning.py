@@ -85,10 +85,10 @@ def _named(nodes: dict[int, Node]) -> dict[int, Node]:
 
 def evaluate(graph: Graph, product: rows.Product, inputs: Sequence[Cells]) -> list[Cells]:
     """The outputs of a simplified graph. `product` is the field's `mul`."""
-    return _Evaluation(graph, product).run(inputs)
+    return Evaluation(graph, product).run(inputs)
 
 
-class _Evaluation:
+class Evaluation:
     def __init__(self, graph: Graph, product: rows.Product) -> None:
         store = product.store
         self._graph, self._store, self._product = graph, store, product

@@ -70,6 +70,8 @@ class Unaligned(Stop):
 class Memory:
     """The library, the stack and the buffers of one call. Any other access stops the proof."""
 
+    stack_bytes = STACK_BYTES
+
     def __init__(self, image: Image) -> None:
         self._bases: dict[object, int] = {}
         self._addresses: dict[int, tuple[int, ...]] = {}
@@ -86,7 +88,7 @@ class Memory:
             else:
                 cells = self.split(self.library.base + (target & WORD), 8)
             self.library.cells[at : at + 8] = cells
-        self._stacks = [self._new_stack("stack", 16)]
+        self.stacks = [self._new_stack("stack", 16)]
         self.regions: dict[int, Region] = {}
 
     def base(self, name: object) -> int:
@@ -99,12 +101,12 @@ class Memory:
 
     def reset(self, buffers: list[Region]) -> int:
         """Leaves these buffers and an empty stack, and returns the stack pointer."""
-        top = self._stacks[0].base + STACK_BYTES
+        top = self.stacks[0].base + self.stack_bytes
         self.move_stack(top)
-        self._raise_floor(self._stacks[0], STACK_BYTES)
+        self._raise_floor(self.stacks[0], self.stack_bytes)
         self.move_stack(top)
         self.regions.clear()
-        self.regions.update({r.base >> FIELD: r for r in (self.library, *self._stacks, *buffers)})
+        self.regions.update({r.base >> FIELD: r for r in (self.library, *self.stacks, *buffers)})
         return top
 
     def split(self, value: Value, size: int) -> tuple[int, ...]:
@@ -129,10 +131,15 @@ class Memory:
             return int.from_bytes(bytes(cells), "little")
         return self._address_of.get(cells, cells)
 
+    def whole(self, value: Value) -> int:
+        """The address whose lowest byte starts a value, or else 0."""
+        if isinstance(value, int):
+            return value
+        return self._address_of.get(tuple(range(value[0], value[0] - 8, -1)), 0)
+
     def low_bits(self, value: Value, mask: int) -> int | None:
         """value & mask, if the value starts like an address whose alignment settles those bits."""
-        if isinstance(value, tuple):
-            value = self._address_of.get(tuple(range(value[0], value[0] - 8, -1)), 0)
+        value = self.whole(value)
         region = self.regions.get(value >> FIELD)
         known = region and mask < min(region.alignment, 256)
         return value + region.residue & mask if region and known else None
@@ -152,6 +159,10 @@ class Memory:
         if (region := self.regions.get(address >> FIELD)) is None:
             raise Stop(f"{use} outside every buffer")
         return region
+
+    def indexed(self, offset: int, terms: Sequence[tuple[Value, int]]) -> int:
+        """The address that is `offset` plus each value times its scale, though some are data."""
+        raise Stop("an address depends on data")
 
     def is_live(self, value: Value) -> bool:
         """Whether this points into a region or at its end, and so is not NULL."""
@@ -197,21 +208,21 @@ class Memory:
         return region.cells[at : at + size]
 
     def _new_stack(self, name: object, alignment: int) -> Region:
-        cells = np.full(STACK_BYTES, UNDEFINED, np.int64)
-        return Region("the stack", self.base(name), cells, True, alignment, STACK_BYTES)
+        cells = np.full(self.stack_bytes, UNDEFINED, np.int64)
+        return Region("the stack", self.base(name), cells, True, alignment, self.stack_bytes)
 
     def move_stack(self, pointer: int) -> None:
         """Follows the stack pointer. What falls below the red zone is lost."""
         at = pointer & WORD
-        while self._stacks[-1].base != pointer - at:
-            if len(self._stacks) == 1:
+        while self.stacks[-1].base != pointer - at:
+            if len(self.stacks) == 1:
                 raise Stop("the stack pointer leaves the stack")
-            left = self._stacks.pop()
-            self._raise_floor(left, STACK_BYTES)
+            left = self.stacks.pop()
+            self._raise_floor(left, self.stack_bytes)
             self.regions.pop(left.base >> FIELD, None)
-        if not RED_ZONE <= at <= STACK_BYTES:
-            raise Stop(f"the stack pointer leaves a stack of {STACK_BYTES >> 10} KB")
-        self._raise_floor(self._stacks[-1], at - RED_ZONE)
+        if not RED_ZONE <= at <= self.stack_bytes:
+            raise Stop(f"the stack pointer leaves a stack of {self.stack_bytes >> 10} KB")
+        self._raise_floor(self.stacks[-1], at - RED_ZONE)
 
     def _raise_floor(self, stack: Region, low: int) -> None:
         if low > stack.low:
@@ -221,19 +232,19 @@ class Memory:
     @contextmanager
     def calling(self, pointer: int) -> Iterator[None]:
         """During a call all below this stack pointer is the callee's, its return address first."""
-        self._raise_floor(self._stacks[-1], pointer & WORD)
+        self._raise_floor(self.stacks[-1], pointer & WORD)
         yield
         self.move_stack(pointer)
 
     def align_stack(self, pointer: int, alignment: int) -> int:
         """The stack pointer rounded down. If by an unknown amount, a new region starts there."""
-        stack = self._stacks[-1]
+        stack = self.stacks[-1]
         if stack.alignment >= alignment:
-            return pointer - (pointer & WORD) % alignment
+            return pointer - ((pointer & WORD) + stack.residue) % alignment
         self._raise_floor(stack, pointer & WORD)
         key = (pointer, alignment)
         if key not in self._realigned:
             self._realigned[key] = self._new_stack(key, alignment)
         below = self.regions[self.base(key) >> FIELD] = self._realigned[key]
-        self._stacks.append(below)
-        return below.base + STACK_BYTES
+        self.stacks.append(below)
+        return below.base + self.stack_bytes

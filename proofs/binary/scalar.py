@@ -13,7 +13,7 @@ from iced_x86 import Instruction, OpKind, Register, RegisterExt
 from oilproof.proofs.binary.arithmetic import (
     add,
     as_signed,
-    data_flags,
+    flags_of,
     keep_carry,
     plain,
     sub,
@@ -32,7 +32,7 @@ from oilproof.proofs.binary.machine import (
     same_register,
 )
 from oilproof.proofs.binary.memory import MASK, WORD, Value, subtract
-from oilproof.proofs.binary.values import SIGN, Domain, Stop, add_words, all_zero, disjoin, shift
+from oilproof.proofs.binary.values import SIGN, Domain, Stop, add_words, disjoin, shift
 
 # From the operands and their size in bytes, the result. It sets the flags.
 Operation = Callable[[Machine, Value, Value, int], Value]
@@ -67,7 +67,7 @@ def _logic(
         if isinstance(result, int) and result <= WORD:
             machine.flags = (not result, result >> 8 * size - 1 > 0, False, False)
         elif isinstance(result, tuple):
-            machine.flags = data_flags(partial(all_zero, machine.domain, result), 0)
+            machine.flags = flags_of(machine.domain, result, 0)
         else:
             machine.flags = NO_FLAGS
         return result
@@ -86,16 +86,18 @@ def _shift(kind: str) -> Operation:
         by = plain(b) & (63 if size == 8 else 31)
         if not by:
             return a
-        if isinstance(a, tuple) or kind == "rol":
-            machine.flags = NO_FLAGS
+        if isinstance(a, tuple) or kind in ("rol", "ror"):
             cells = machine.memory.split(a, size)
-            if kind == "rol":
-                moved = shift(machine.domain, cells + cells, by % bits)[size:]
+            if kind in ("rol", "ror"):
+                left = by if kind == "rol" else -by
+                moved = shift(machine.domain, cells + cells, left % bits)[size:]
             elif kind == "sar":
                 sign = machine.domain.apply(SIGN, cells[-1])
                 moved = shift(machine.domain, cells + (sign,) * 8, -by)[:size]
             else:
                 moved = shift(machine.domain, cells, by if kind == "shl" else -by)
+            rotated = kind in ("rol", "ror")
+            machine.flags = NO_FLAGS if rotated else flags_of(machine.domain, moved, None)
             return machine.memory.join(tuple(moved))
         value = as_signed(plain(a), size) if kind == "sar" else plain(a)
         result = (value << by if kind == "shl" else value >> by) & (1 << bits) - 1
@@ -112,7 +114,7 @@ def _bit_test(machine: Machine, a: Value, b: Value, size: int) -> Value:
     return a
 
 
-def _two_operands(operation: Operation, keeps: bool = True, cancels: bool = False) -> Model:
+def two_operands(operation: Operation, keeps: bool = True, cancels: bool = False) -> Model:
     """`keeps` says that the result is stored; `cancels`, that x op x does not depend on x."""
 
     def model(machine: Machine, instruction: Instruction) -> Step:
@@ -128,9 +130,26 @@ def _two_operands(operation: Operation, keeps: bool = True, cancels: bool = Fals
     return model
 
 
+def _three_operands(operation: Operation, sets_flags: bool) -> Model:
+    """The instructions of BMI, which leave their sources alone."""
+
+    def model(machine: Machine, instruction: Instruction) -> Step:
+        size, write = operand_size(instruction, 0), machine.writer(instruction)
+        first, second = machine.reader(instruction, 1), machine.reader(instruction, 2, size)
+
+        def step() -> None:
+            before = machine.flags
+            write(operation(machine, first(), second(), size))
+            machine.flags = machine.flags if sets_flags else before
+
+        return step
+
+    return model
+
+
 def _and_model(machine: Machine, instruction: Instruction) -> Step:
     if instruction.op0_register != Register.RSP or operand_size(instruction, 1):
-        return _two_operands(_and)(machine, instruction)
+        return two_operands(_and)(machine, instruction)
     alignment, read = -instruction.immediate(1) & WORD, machine.reader(instruction, 0)
     if alignment not in (16, 32, 64):
         raise Stop("an alignment of the stack that has no model")
@@ -194,10 +213,11 @@ def _move(signed: bool) -> Model:
     return model
 
 
-def _cdqe(machine: Machine, _: Instruction) -> Step:
+def _widen_rax(size: int, machine: Machine, _: Instruction) -> Step:
     def step() -> None:
-        low = machine.memory.join(machine.memory.split(machine.registers[RAX], 4))
-        machine.registers[RAX] = _extend(machine, low, 4, 8, True)
+        low = machine.memory.join(machine.memory.split(machine.registers[RAX], size))
+        wide = _extend(machine, low, size, 2 * size, True)
+        machine.registers[RAX] = wide if isinstance(wide, int) else (*wide, 0, 0, 0, 0)[:8]
 
     return step
 
@@ -271,7 +291,8 @@ def _wide(divides: bool) -> Model:
                 registers[RAX], registers[RDX] = divmod(high * limit + low, operand)
             else:
                 raise Stop("a division that faults")
-            machine.flags = NO_FLAGS
+            carry = None if divides else bool(registers[RDX])
+            machine.flags = (None, None, carry, carry)
 
         return step
 
@@ -283,20 +304,23 @@ MODELS: dict[str, Model] = {
     "movzx": _move(False),
     "movsx": _move(True),
     "movsxd": _move(True),
-    "cdqe": _cdqe,
+    "cwde": partial(_widen_rax, 2),
+    "cdqe": partial(_widen_rax, 4),
     "xchg": _exchange,
     "lea": _lea,
-    "add": _two_operands(add),
-    "adc": _two_operands(partial(with_carry, False)),
-    "sub": _two_operands(sub, cancels=True),
-    "sbb": _two_operands(partial(with_carry, True), cancels=True),
-    "cmp": _two_operands(sub, keeps=False),
+    "add": two_operands(add),
+    "adc": two_operands(partial(with_carry, False)),
+    "sub": two_operands(sub, cancels=True),
+    "sbb": two_operands(partial(with_carry, True), cancels=True),
+    "cmp": two_operands(sub, keeps=False),
     "and": _and_model,
-    "or": _two_operands(_or),
-    "xor": _two_operands(_xor, cancels=True),
-    "test": _two_operands(_and, keeps=False),
-    "bt": _two_operands(_bit_test, keeps=False),
-    **{kind: _two_operands(_shift(kind)) for kind in ("shl", "shr", "sar", "rol")},
+    "or": two_operands(_or),
+    "xor": two_operands(_xor, cancels=True),
+    "test": two_operands(_and, keeps=False),
+    "bt": two_operands(_bit_test, keeps=False),
+    **{kind: two_operands(_shift(kind)) for kind in ("shl", "shr", "sar", "rol", "ror")},
+    **{f"{kind}x": _three_operands(_shift(kind), False) for kind in ("shl", "shr", "sar", "ror")},
+    "andn": _three_operands(lambda m, a, b, size: _and(m, _complement(m, a, size), b, size), True),
     "not": _one_operand(_complement, lambda before, _: before),
     "bswap": _one_operand(_swap, lambda before, _: before),
     "neg": _one_operand(lambda m, a, size: sub(m, 0, a, size), lambda _, after: after),

@@ -26,18 +26,18 @@ ZERO_PAIR = number(bytes(65536))
 AND = number(binary(np.bitwise_and))
 
 
-def _array(table: int) -> Octets:
+def array(table: int) -> Octets:
     return np.frombuffer(entries(table), np.uint8)
 
 
 @cache
 def xor(first: int, second: int) -> int:
-    return number((_array(first) ^ _array(second)).tobytes())
+    return number((array(first) ^ array(second)).tobytes())
 
 
 @cache
 def plus(table: int, constant: int) -> int:
-    return number((_array(table) ^ np.uint8(constant)).tobytes())
+    return number((array(table) ^ np.uint8(constant)).tobytes())
 
 
 @cache
@@ -49,19 +49,19 @@ def after(outer: int, inner: int) -> int:
 @cache
 def substituted(table: int, first: int, second: int) -> int:
     """The table of table(first(a), second(b))."""
-    return number(_array(table).reshape(256, 256)[_array(first)][:, _array(second)].tobytes())
+    return number(array(table).reshape(256, 256)[array(first)][:, array(second)].tobytes())
 
 
 @cache
 def diagonal(table: int, first: int, second: int) -> int:
     """The table of table(first(a), second(a))."""
-    return number(_array(table).reshape(256, 256)[_array(first), _array(second)].tobytes())
+    return number(array(table).reshape(256, 256)[array(first), array(second)].tobytes())
 
 
 @cache
 def of_family(family: Family, key: tuple[int, ...]) -> int:
     """The table of (a, b): entry b of the table that `family` makes of key[0](a), key[1](a)..."""
-    tables = family(np.stack([_array(table) for table in key], axis=1))
+    tables = family(np.stack([array(table) for table in key], axis=1))
     return number(tables.astype(np.uint8).tobytes())
 
 
@@ -78,14 +78,14 @@ def column(table: int, b: int) -> int:
 @cache
 def reads(table: int) -> tuple[bool, bool]:
     """Whether a table of two bytes depends on the first, and on the second."""
-    square = _array(table).reshape(256, 256)
+    square = array(table).reshape(256, 256)
     return bool((square != square[:1]).any()), bool((square != square[:, :1]).any())
 
 
 @cache
 def bits(table: int) -> int:
     """The bits that are set in some entry."""
-    return int(np.bitwise_or.reduce(_array(table)))
+    return int(np.bitwise_or.reduce(array(table)))
 
 
 @cache
@@ -102,7 +102,7 @@ def on_flags(table: int) -> int:
 
 @cache
 def is_linear(table: int) -> bool:
-    values = _array(table)
+    values = array(table)
     return all((values[np.arange(256) ^ 1 << k] == values ^ values[1 << k]).all() for k in range(8))
 
 

@@ -67,9 +67,15 @@ def plan(contracts: Sequence[Contract], library: Path) -> Plan:
         Task(name, partial(_run, library, image.sha256, share), _cost(share))
         for name, share in shares.items()
     ]
-    tools = f"oilproof {__version__}, {cryptol.version()}, iced-x86 {version('iced-x86')}"
-    skipped = [] if loaded.possible() else ["the comparison with the loader, which needs x86-64"]
-    return Plan(tools, tasks, gaps, skipped)
+    return Plan(tools(), tasks, gaps, skipped())
+
+
+def tools() -> str:
+    return f"oilproof {__version__}, {cryptol.version()}, iced-x86 {version('iced-x86')}"
+
+
+def skipped() -> list[str]:
+    return [] if loaded.possible() else ["the comparison with the loader, which needs x86-64"]
 
 
 def _cost(share: list[Claim]) -> float:

@@ -24,6 +24,7 @@ LANE = (1 << LANE_BITS) - 1
 
 # A term is one integer: its operand, its scalar and the number of its table, from the top.
 _SCALAR_AT, OPERAND_AT = 24, 88
+_TABLE, _SCALAR = (1 << _SCALAR_AT) - 1, (1 << OPERAND_AT - _SCALAR_AT) - 1
 NO_SCALAR = 0
 
 # A constant, and a sorted list of terms. Marshalled, that takes half the memory, and in this
@@ -31,8 +32,8 @@ NO_SCALAR = 0
 Sum = tuple[int, bytes]
 _FORMAT = 2
 
-# No sum of 8 terms takes more bytes.
-_SHORT = 256
+# No sum of 8 terms takes more bytes. None of one takes more than the second, and all others do.
+_SHORT, ONE_TERM_BYTES = 256, 40
 
 
 def term(operand: int, scalar: int, table: int) -> int:
@@ -41,8 +42,11 @@ def term(operand: int, scalar: int, table: int) -> int:
 
 def fields(packed: int) -> tuple[int, int, int]:
     """The operand, the scalar and the table of a term."""
-    scalar, table = divmod(packed % (1 << OPERAND_AT), 1 << _SCALAR_AT)
-    return packed >> OPERAND_AT, scalar, table
+    return packed >> OPERAND_AT, packed >> _SCALAR_AT & _SCALAR, packed & _TABLE
+
+
+def table_of(packed: int) -> int:
+    return packed & _TABLE
 
 
 def _moved(terms: list[int], lanes: int) -> list[int]:

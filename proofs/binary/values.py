@@ -78,14 +78,14 @@ def shifted(left: int) -> bytes:
 def shift(domain: Domain, word: Sequence[int], left: int) -> list[int]:
     """A logical shift of a word whose low byte is first."""
     whole, bits = divmod(left, 8)
-
-    def part(index: int, by: int) -> int:
-        return domain.apply(shifted(by), word[index]) if 0 <= index < len(word) else 0
-
-    return [
-        domain.xor(part(i - whole, bits), part(i - whole - 1, bits - 8) if bits else 0)
-        for i in range(len(word))
-    ]
+    size, apply, own, carried = len(word), domain.apply, shifted(bits), shifted(bits - 8)
+    cells = []
+    for k in range(-whole, size - whole):
+        cell = apply(own, word[k]) if 0 <= k < size else 0
+        cells.append(
+            domain.xor(cell, apply(carried, word[k - 1])) if bits and 0 < k <= size else cell
+        )
+    return cells
 
 
 def disjoin(domain: Domain, a: int, b: int) -> int:
@@ -125,6 +125,20 @@ def add_words(
         passed = domain.conjoin(carry, domain.apply(_IS_FULL, total)) if carry else 0
         carry = domain.xor(made, passed)
     return cells, carry
+
+
+def subtract_words(
+    domain: Domain, x: Sequence[int], y: Sequence[int], borrow: int = 0
+) -> tuple[list[int], int]:
+    """x - y - borrow, which is x + NOT y + NOT borrow, and the borrow out."""
+    *inverted, carry = (domain.xor(cell, 255) for cell in (*y, borrow))
+    cells, carry = add_words(domain, x, inverted, carry)
+    return cells, domain.xor(carry, 255)
+
+
+def choose(domain: Domain, condition: int, a: int, b: int) -> int:
+    """a where the condition is 255, and b where it is 0."""
+    return domain.xor(b, domain.conjoin(condition, domain.xor(a, b)))
 
 
 def all_zero(domain: Domain, cells: Iterable[int]) -> int:

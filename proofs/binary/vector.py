@@ -16,18 +16,26 @@ from oilproof.proofs.binary.machine import Machine, Model, Step, operand_size, s
 from oilproof.proofs.binary.values import (
     CELL,
     SIGN,
+    Cells,
     Domain,
     Octets,
     Stop,
+    add_words,
+    all_zero,
     binary,
+    choose,
     constant,
     disjoin,
     pack,
     shift,
+    subtract_words,
+    unary,
     unpack,
 )
 
 Row = list[int]
+
+_MOST_REMEMBERED = 150_000
 
 
 @dataclass(frozen=True)
@@ -72,6 +80,8 @@ def model(function: Function, sources: int, aligned: bool | None = None, idiom: 
         memo = machine.memos.setdefault((function, context.size, context.immediate), {})
 
         def compute(*runs: bytes) -> bytes:
+            if len(memo) > _MOST_REMEMBERED:
+                memo.clear()
             memo[runs] = result = pack(function(context, *map(unpack, runs)))
             assert len(result) == CELL * context.size
             return result
@@ -137,11 +147,8 @@ def _blend(size: int, c: Context, a: Row, b: Row) -> Row:
 
 
 def _blend_by_sign(c: Context, a: Row, b: Row, mask: Row) -> Row:
-    d = c.domain
-    return [
-        d.xor(x, d.conjoin(d.apply(SIGN, m), d.xor(x, y)))
-        for x, y, m in zip(a, b, mask, strict=True)
-    ]
+    signs = [c.domain.apply(SIGN, cell) for cell in mask]
+    return list(map(partial(choose, c.domain), signs, b, a))
 
 
 def _two_lanes(c: Context, a: Row, b: Row) -> Row:
@@ -160,8 +167,12 @@ def _widen(size: int, to: int, signed: bool, c: Context, a: Row) -> Row:
 
 
 def _shift_all(size: int, sign: int, c: Context, a: Row, count: Row | None = None) -> Row:
-    by = sign * min(c.immediate if count is None else _number(count[:8]), 64)
-    return joined([shift(c.domain, word, by) for word in groups(a, size)])
+    """`sign` is 1 for the left, -1 for the right, and 0 for the right with the top bit kept."""
+    by = min(c.immediate if count is None else _number(count[:8]), 64)
+    if sign:
+        return joined([shift(c.domain, word, sign * by) for word in groups(a, size)])
+    longer = (word + [c.domain.apply(SIGN, word[-1])] * 8 for word in groups(a, size))
+    return joined([shift(c.domain, word, -by)[:size] for word in longer])
 
 
 def _shift_model(size: int, sign: int) -> Model:
@@ -179,9 +190,28 @@ def _shift_each(size: int, sign: int, c: Context, a: Row, counts: Row) -> Row:
     return joined([shift(c.domain, word, sign * min(_number(by), 64)) for word, by in words])
 
 
-def _on_numbers(size: int, operation: Callable[[int, int], int], _: Context, a: Row, b: Row) -> Row:
-    results = map(operation, map(_number, groups(a, size)), map(_number, groups(b, size)))
-    return joined([list((r % 256**size).to_bytes(size, "little")) for r in results])
+def by_word(size: int, operation: Callable[[Domain, Row, Row], Row]) -> Function:
+    def run(c: Context, a: Row, b: Row) -> Row:
+        return joined(list(map(partial(operation, c.domain), groups(a, size), groups(b, size))))
+
+    return run
+
+
+def _greater(domain: Domain, x: Row, y: Row) -> Row:
+    x, y = ([*word[:-1], domain.xor(word[-1], 128)] for word in (x, y))
+    return [subtract_words(domain, y, x)[1]] * len(x)
+
+
+def _narrow(size: int, signed: bool, c: Context, a: Row, b: Row) -> Row:
+    """Signed words become half as long, and saturate."""
+    domain, half, cells = c.domain, size // 2, list[int]()
+    for word in groups(a + b, size):
+        fill = domain.apply(SIGN, word[half - 1]) if signed else 0
+        fits = all_zero(domain, [domain.xor(cell, fill) for cell in word[half:]])
+        limit = [domain.xor(domain.apply(SIGN, word[-1]), 255)] * half
+        limit[-1] = domain.xor(limit[-1], 128 * signed)
+        cells += word[:half] if fits == 255 else map(partial(choose, domain, fits), word, limit)
+    return cells
 
 
 def _bytewise(table: bytes) -> Function:
@@ -215,6 +245,21 @@ def _affine(c: Context, x: Row, matrices: Row) -> Row:
     return [c.domain.xor(image, c.immediate) for image in images]
 
 
+def _aes_product(a: Cells, b: Cells) -> Cells:
+    total = 0 * a * b
+    for bit in range(8):
+        total, a = total ^ a * (b >> bit & 1), a << 1 ^ (a >> 7) * 0x11B
+    return total
+
+
+AES_PRODUCT = binary(_aes_product)
+_AES_INVERSE = unary(lambda a: a and AES_PRODUCT.index(1, 256 * a))
+
+
+def _affine_of_inverse(c: Context, x: Row, matrices: Row) -> Row:
+    return _affine(c, [c.domain.apply(_AES_INVERSE, cell) for cell in x], matrices)
+
+
 def _zero_upper(machine: Machine, _: Instruction) -> Step:
     zeros = pack([0] * 16)
 
@@ -234,10 +279,11 @@ def _move_half(high: bool) -> Model:
 _SATURATED = binary(lambda high, low: np.where(high > 127, 0, np.where(high > 0, 255, low)))
 _SIZES = {"b": 1, "w": 2, "d": 4, "q": 8}
 _PAIRS = {"bw": 1, "wd": 2, "dq": 4, "qdq": 8}
-_ON_NUMBERS: dict[str, Callable[[int, int], int]] = {
-    "padd": operator.add,
-    "psub": operator.sub,
-    "pcmpeq": lambda a, b: -(a == b),
+_ON_WORDS: dict[str, Callable[[Domain, Row, Row], Row]] = {
+    "padd": lambda domain, x, y: add_words(domain, x, y)[0],
+    "psub": lambda domain, x, y: subtract_words(domain, x, y)[0],
+    "pcmpeq": lambda domain, x, y: [all_zero(domain, map(domain.xor, x, y))] * len(x),
+    "pcmpgt": _greater,
 }
 
 # Instructions that have an SSE form, and a VEX form whose name starts with "v".
@@ -266,8 +312,15 @@ _BOTH: dict[str, Model] = {
     "pminub": model(_bytewise(binary(np.minimum)), 2),
     "pmaxub": model(_bytewise(binary(np.maximum)), 2),
     "packuswb": model(by_lane(_saturate_words), 2),
+    "packusdw": model(by_lane(partial(_narrow, 4, False)), 2),
+    "packsswb": model(by_lane(partial(_narrow, 2, True)), 2),
+    "packssdw": model(by_lane(partial(_narrow, 4, True)), 2),
+    "psraw": _shift_model(2, 0),
+    "psrad": _shift_model(4, 0),
     "pshufb": model(by_lane(_shuffle_bytes), 2),
     "gf2p8affineqb": model(_affine, 2),
+    "gf2p8affineinvqb": model(_affine_of_inverse, 2),
+    "gf2p8mulb": model(_bytewise(AES_PRODUCT), 2),
     "pshufd": model(by_lane(lambda c, a: _pick(a, 4, c.immediate)), 1),
     "pshuflw": model(by_lane(lambda c, a: _pick(a[:8], 2, c.immediate) + a[8:]), 1),
     "pshufhw": model(by_lane(lambda c, a: a[:8] + _pick(a[8:], 2, c.immediate)), 1),
@@ -300,9 +353,9 @@ _BOTH: dict[str, Model] = {
     },
     **{
         f"{name}{suffix}": model(
-            partial(_on_numbers, _SIZES[suffix], operation), 2, idiom=255 if "eq" in name else -1
+            by_word(_SIZES[suffix], operation), 2, idiom=255 if "eq" in name else -1
         )
-        for name, operation in _ON_NUMBERS.items()
+        for name, operation in _ON_WORDS.items()
         for suffix in "wdq"
     },
 }

@@ -16,8 +16,8 @@ from oilproof.proofs.model.polynomials import Matrix, Store
 _TRUE, _FALSE = np.array([1]), np.array([0])
 
 # The first byte under a marker of links/Products.cry.
-_COLUMN, _PRODUCT = 1, 2
-_NO_MARKER = "the Cryptol negates a word, or scales by a constant"
+COLUMN, PRODUCT = 1, 2
+NO_MARKER = "the Cryptol negates a word, or scales by a constant"
 
 # The largest cell that is a constant.
 _MOST = 255
@@ -104,12 +104,12 @@ class _Evaluation:
         """A byte for its kind, a byte that names a list of columns, and then its operands."""
         byte = 8 // self._bits
         kind, name, operand = self._number(word[:byte]), int(word[byte]), word[2 * byte :]
-        if kind == _COLUMN:
+        if kind == COLUMN:
             (longer,) = self._store.atoms((name, operand.tobytes()), 1).tolist()
             self._lists[longer] = name, self._number(operand[: 2 * byte]), operand[2 * byte :]
             return np.full(len(word), longer)
-        if kind != _PRODUCT or name not in self._lists:
-            raise Stop(_NO_MARKER)
+        if kind != PRODUCT or name not in self._lists:
+            raise Stop(NO_MARKER)
         if name not in self._matrices:
             places, columns, earlier = [], [], name
             while earlier in self._lists:
@@ -126,5 +126,5 @@ class _Evaluation:
     def _number(self, word: Cells) -> int:
         digits = word.tolist()
         if max(digits, default=_MOST + 1) > _MOST:
-            raise Stop(_NO_MARKER)
+            raise Stop(NO_MARKER)
         return int(reduce(lambda high, low: high << self._bits | low, digits))

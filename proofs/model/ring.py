@@ -16,15 +16,19 @@ from oilproof.proofs.binary.values import Stop
 @cache
 def require(field: str, root: Path) -> None:
     """The markers stand for one product, which has the laws that polynomials.py uses."""
-    bits = FIELD_BITS[field]
     with Session(model.module(field), folder=root) as session:
-        entries = tables.entries(export.field_product(session))
-    table = np.frombuffer(entries, np.uint8).reshape(256, 256)
+        if export.field_product(session) != product(field, root):
+            raise Stop("the specification and the model do not multiply alike")
+
+
+@cache
+def product(field: str, root: Path) -> int:
+    """The table of the specification's product of a scalar and each element of a byte."""
+    bits = FIELD_BITS[field]
     with Session("Fields", folder=root) as session:
         body = f"join [{field.replace('-', '_')} (drop s) e | e <- split`{{{8 // bits}}} b]"
         term = export.term(session, {"s": export.word(1), "b": export.word(1)}, ["[8]"], body)
-    if (numbers(term, np.divmod(np.arange(65536), 256))[0] != table.flatten()).any():
-        raise Stop("the specification and the model do not multiply alike")
+    table = numbers(term, np.divmod(np.arange(65536), 256))[0].astype(np.uint8).reshape(256, 256)
     a = np.arange(1 << bits, dtype=np.uint8)
     times = table[a][:, a]
     if not (
@@ -34,3 +38,4 @@ def require(field: str, root: Path) -> None:
         and np.array_equal(times[:, a[:, None] ^ a], times[:, :, None] ^ times[:, None, :])
     ):
         raise Stop("the product of the field is not that of a commutative ring")
+    return tables.number(table.tobytes())

@@ -30,7 +30,7 @@ class TrackedMemory(Memory):
         self.library = Region(old.name, old.base, cells, True, old.alignment, holes=old.holes)
         self.statics = cells[last.end :]
         self._soiled = np.zeros(STACK_BYTES, bool)
-        self._origins = {self._stacks[0]: STACK_BYTES}
+        self._origins = {self.stacks[0]: STACK_BYTES}
         self._path = Path()
 
     def begin(self, path: Path) -> None:
@@ -49,7 +49,7 @@ class TrackedMemory(Memory):
         self._soiled[:] = False
 
     def end_call(self) -> None:
-        self._raise_floor(self._stacks[0], STACK_BYTES)
+        self._raise_floor(self.stacks[0], STACK_BYTES)
 
     def soiled(self) -> range:
         """From how near to how far below the caller's stack pointer the last call left secrets."""
@@ -59,7 +59,7 @@ class TrackedMemory(Memory):
     def find(self, address: int, size: int, writing: bool = False) -> tuple[Region, int]:
         region, at = super().find(address, size, writing)
         if writing:
-            if region is self._stacks[0]:
+            if region is self.stacks[0]:
                 self._soiled[at : at + size] = True
             elif region in self._origins:
                 self._soiled[self._lowest(region, at) : self._entry()] = True
@@ -73,30 +73,30 @@ class TrackedMemory(Memory):
 
     def _entry(self) -> int:
         """Above this place of the first stack no realigned one lies."""
-        return self._stacks[0].low
+        return self.stacks[0].low
 
     def soil(self, pointer: int, size: int) -> None:
-        top = self._lowest(self._stacks[-1], pointer & WORD)
+        top = self._lowest(self.stacks[-1], pointer & WORD)
         if top < size:
             raise Stop(f"a call may need more than {STACK_BYTES >> 10} KB of stack")
-        self._soiled[top - size : top if len(self._stacks) == 1 else self._entry()] = True
+        self._soiled[top - size : top if len(self.stacks) == 1 else self._entry()] = True
 
     def soil_below(self, pointer: int) -> None:
         """What ran below this pointer may have run nearer to it."""
         self.soil(pointer, 1)
         deepest = int(self._soiled.argmax())
-        self.soil(pointer, self._lowest(self._stacks[-1], pointer & WORD) - deepest)
+        self.soil(pointer, self._lowest(self.stacks[-1], pointer & WORD) - deepest)
 
     def _raise_floor(self, stack: Region, low: int) -> None:
-        if low > stack.low and stack is self._stacks[0]:
+        if low > stack.low and stack is self.stacks[0]:
             self._soiled[stack.low : low] &= may_be_secret(stack.cells[stack.low : low])
         super()._raise_floor(stack, low)
 
     def align_stack(self, pointer: int, alignment: int) -> int:
-        lowest = self._lowest(self._stacks[-1], pointer & WORD) - alignment
-        count, aligned = len(self._stacks), super().align_stack(pointer, alignment)
-        if len(self._stacks) > count:
-            self._origins[self._stacks[-1]] = lowest
+        lowest = self._lowest(self.stacks[-1], pointer & WORD) - alignment
+        count, aligned = len(self.stacks), super().align_stack(pointer, alignment)
+        if len(self.stacks) > count:
+            self._origins[self.stacks[-1]] = lowest
         return aligned
 
     def round_down(self, address: int, alignment: int) -> int:

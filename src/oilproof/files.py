@@ -5,6 +5,7 @@ import io
 import json
 import os
 import stat
+import tomllib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -92,6 +93,13 @@ def decoded(source: io.BufferedReader | bytes) -> TextIO:
 def read_text(path: Path, limit: int) -> str:
     """The whole text of a file of at most `limit` bytes."""
     return decoded(read_bytes(path, limit)).read()
+
+
+def read_toml(path: Path, limit: int) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path, limit))
+    except (ValueError, RecursionError) as error:
+        raise BadInput(f"{path} is not TOML: {error}") from None
 
 
 def parse_json(text: str, **options: Any) -> Any:

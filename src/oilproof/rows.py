@@ -4,7 +4,6 @@ This module needs only the standard library: the build of the C library reads it
 """
 
 import re
-import tomllib
 from collections.abc import Iterator
 from functools import cache
 from math import isqrt
@@ -74,10 +73,7 @@ def read(path: Path, defaults: dict[str, Any]) -> Iterator[tuple[str, dict[str, 
 
     `format` is missing if the row leaves it out.
     """
-    try:
-        table = tomllib.loads(files.read_text(path, _MOST_BYTES))
-    except (ValueError, RecursionError) as error:
-        raise BadInput(f"{path} is not TOML: {error}") from None
+    table = files.read_toml(path, _MOST_BYTES)
     rows = table.pop("set", None)
     if table or not (rows and isinstance(rows, list) and all(isinstance(r, dict) for r in rows)):
         raise BadInput(f"{path} must hold rows that start with [[set]], and nothing else")

@@ -23,11 +23,16 @@ from oilproof.proofs.binary.machine import MNEMONICS, RDI, RSP
 from oilproof.proofs.binary.memory import Region
 from oilproof.proofs.binary.terms import Store
 from oilproof.proofs.binary.values import Stop, add_words, pack, unary, unpack
+from oilproof.proofs.foreign import instructions
+from oilproof.proofs.foreign import store as foreign_store
+from oilproof.proofs.foreign.field import field
+from oilproof.proofs.foreign.machine import Machine as ForeignMachine
 
 HAS_GFNI = "gfni" in Path("/proc/cpuinfo").read_text().split()
 TESTED = sorted(
     {*scalar.MODELS, *vector.MODELS, *(n for n in control.MODELS if n.startswith(("set", "cmov")))}
 )
+FOREIGN = sorted(name for name in instructions.models(None) if not name.startswith("j"))
 KINDS = {v: name for name, v in vars(iced.OpCodeOperandKind).items() if isinstance(v, int)}
 CODES = [iced.OpCodeInfo(v) for v in vars(iced.Code).values() if isinstance(v, int)]
 
@@ -62,6 +67,16 @@ HARNESS = r"""
 void affine(void *out, const void *x, const void *matrices) {
     simde_mm256_storeu_si256(out, simde_mm256_gf2p8affine_epi64_epi8(
         simde_mm256_loadu_si256(x), simde_mm256_loadu_si256(matrices), 0x63));
+}
+
+void affine_of_inverse(void *out, const void *x, const void *matrices) {
+    simde_mm256_storeu_si256(out, simde_mm256_gf2p8affineinv_epi64_epi8(
+        simde_mm256_loadu_si256(x), simde_mm256_loadu_si256(matrices), 0x63));
+}
+
+void product(void *out, const void *x, const void *y) {
+    simde_mm256_storeu_si256(out, simde_mm256_gf2p8mul_epi8(
+        simde_mm256_loadu_si256(x), simde_mm256_loadu_si256(y)));
 }
 
 /* run(state, code) */
@@ -177,6 +192,18 @@ def machine(cpu):
     return x86.machine(cpu.image, Store())
 
 
+def foreign_machine(image, name="gf256"):
+    made = ForeignMachine(image, foreign_store.Store(field(name)))
+    made.memory.begin({}, set())
+    return made
+
+
+@pytest.fixture(scope="module")
+def foreign(cpu):
+    """The machine for other people's code, which has more models and another normal form."""
+    return foreign_machine(cpu.image)
+
+
 @cache
 def forms(name):
     plain = (iced.EncodingKind.LEGACY, iced.EncodingKind.VEX)
@@ -206,8 +233,8 @@ def agrees(code, begin, cpu, machine, value):
     for flag, bit in zip(flags_after, FLAG_BITS, strict=True):
         assert flag in (None, word >> bit & 1), text
     if isinstance(flags_after, DataFlags):
-        for cell, bit in ((flags_after.zero(), 6), (flags_after.carry, 0)):
-            if cell is not None:
+        for flag, bit in zip(flags_after.cells, FLAG_BITS, strict=True):
+            if (cell := flag()) is not None:
                 assert value(machine.domain, cell, known) == 255 * (word >> bit & 1), text
     return True
 
@@ -224,14 +251,24 @@ def compare(name, trials, cpu, machine, value):
     assert agreed
 
 
-@pytest.mark.parametrize("programs", [20, pytest.param(1500, marks=pytest.mark.sweep)])
-def test_random_programs_agree_with_the_cpu(programs, cpu, value):
+@pytest.mark.parametrize(
+    "programs, own",
+    [
+        (20, True),
+        (8, False),
+        pytest.param(1500, True, marks=pytest.mark.sweep),
+        pytest.param(300, False, marks=pytest.mark.sweep),
+    ],
+)
+def test_random_programs_agree_with_the_cpu(programs, own, cpu, value):
     """Here flags and half-written registers pass from one instruction to the next."""
     names = [name for name in TESTED if HAS_GFNI or "gf2p8" not in name]
     integer = [name for name in names if name in scalar.MODELS] + ["neg", "sbb", "setb"] * 3
+    integer += [] if own else [name for name in FOREIGN if HAS_GFNI or "gf2p8" not in name]
     lengths = 0
     for seed in range(programs):
-        rng, machine = Random(seed), x86.machine(cpu.image, Store())
+        rng, order = Random(seed), ("gf16", "gf256")[seed // 2 % 2]
+        machine = x86.machine(cpu.image, Store()) if own else foreign_machine(cpu.image, order)
         begin, program = start(rng, machine, True), b""
         for _ in range(16):
             name = rng.choice(rng.choice((integer, names)) if seed % 2 else integer)
@@ -246,6 +283,12 @@ def test_model_agrees_with_the_cpu(name, cpu, machine, value):
     compare(name, 12, cpu, machine, value)
 
 
+@pytest.mark.parametrize("trials", [4, pytest.param(40, marks=pytest.mark.sweep)])
+@pytest.mark.parametrize("name", FOREIGN)
+def test_model_for_other_code_agrees_with_the_cpu(name, trials, cpu, foreign, value):
+    compare(name, trials, cpu, foreign, value)
+
+
 @pytest.mark.sweep
 @pytest.mark.parametrize("name", TESTED)
 def test_model_agrees_with_the_cpu_on_many_inputs(name, cpu, machine, value):
@@ -254,8 +297,8 @@ def test_model_agrees_with_the_cpu_on_many_inputs(name, cpu, machine, value):
 
 @pytest.mark.parametrize("name", ["add", "adc", "sub", "sbb", "cmp", "neg", "inc", "dec", "test"])
 def test_flags_of_data_reach_the_next_instruction(name, cpu, machine, value):
-    rng, users = Random(name), ("sete", "setne", "setb", "setae", "setbe", "seta", "adc", "sbb")
-    for user in users * 4:
+    rng, users = Random(name), [*(f"set{each}" for each in control.TESTS), "adc", "sbb"]
+    for user in users * 2:
         first, second = (encoding(rng, rng.choice(forms(each))) for each in (name, user))
         state, flags, _, known = start(rng, machine, False)
         cells = machine.domain.atoms("state", len(state)).tolist()
@@ -277,11 +320,20 @@ def test_a_wrong_model_is_noticed(cpu, value):
         compare("vpunpcklbw", 4, cpu, wrong, value)
 
 
-def test_gfni_against_simde(cpu, machine, value):
-    code = bytes.fromhex("c4e3f5cec263")
-    assert re.match("vgf2p8affineqb ymm0,ymm1,ymm2,63", str(iced.Decoder(64, code).decode()))
+@pytest.mark.parametrize(
+    "digits, mnemonic, function",
+    [
+        ("c4e3f5cec263", "vgf2p8affineqb", "affine"),
+        ("c4e3f5cfc263", "vgf2p8affineinvqb", "affine_of_inverse"),
+        ("c4e275cfc2", "vgf2p8mulb", "product"),
+    ],
+)
+@pytest.mark.parametrize("which", ["machine", "foreign"])
+def test_gfni_against_simde(digits, mnemonic, function, which, request, cpu, value):
+    code, machine = bytes.fromhex(digits), request.getfixturevalue(which)
+    assert re.match(f"{mnemonic} ymm0,ymm1,ymm2", str(iced.Decoder(64, code).decode()))
     rng, store, out = Random(0), machine.domain, ctypes.create_string_buffer(32)
-    for trial in range(40):
+    for trial in range(12):
         x, matrices, s = some_bytes(rng, 32), some_bytes(rng, 32), store.atom("s")
         cells = [0] * 32 + list(x + matrices) + [0] * 96
         known = {s: 1, **dict(zip(store.atoms("x", 32).tolist(), x, strict=True))}
@@ -289,5 +341,5 @@ def test_gfni_against_simde(cpu, machine, value):
             cells[32:64] = store.atoms("x", 32).tolist()
             cells[64:96] = [store.apply(unary(byte.__mul__), s) for byte in matrices]
         after, _ = modelled(machine, code, cells, (None,) * 4)
-        cpu.library.affine(out, x, matrices)
+        cpu.library[function](out, x, matrices)
         assert bytes(value(store, cell, known) for cell in after[:32]) == out.raw
