@@ -1,4 +1,4 @@
-.PHONY: prove prove-all prove-window prove-sweep proof-times
+.PHONY: prove prove-all prove-window prove-sweep prove-mutants proof-times
 
 # One real set for each family.
 PROVE_SETS ?= uov-r2-Ip-classic rainbow-I-classic mqsign-lr-1 circulant-80
@@ -25,4 +25,9 @@ prove-window: setup ## Build a bug that passes every known answer, and see the p
 	$(BIN)/oilproof prove --jobs $(JOBS) uov-r2-Ip-classic --library $(WINDOW)/lib/liboilproof.so; test $$? = 1
 
 prove-sweep: setup-tests ## Show the provers many more mutants and compilers' builds
-	$(BIN)/pytest --numprocesses $(JOBS) -m sweep tests/binary tests/model
+	$(BIN)/pytest --numprocesses $(JOBS) -m sweep tests/binary tests/model tests/foreign
+
+prove-mutants: setup-tests ## Change each vector instruction of a LIBRARY; takes SET and CONTRACTS
+	MUTANTS_SET=$(call quote,$(SET)) MUTANTS_CONTRACTS=$(call quote,$(CONTRACTS)) \
+		MUTANTS_LIBRARY=$(call quote,$(LIBRARY)) \
+		$(BIN)/pytest --numprocesses $(JOBS) -m sweep -rP tests/foreign/test_mutants.py

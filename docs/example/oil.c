@@ -19,10 +19,11 @@ static column load(const uint8_t *bytes, size_t length) {
 static __m256i table(uint8_t s) {
     const __m256i zero = _mm256_setzero_si256();
     const __m128i low = _mm_setr_epi8(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
-    __m256i power = _mm256_setr_m128i(low, _mm_slli_epi16(low, 4)), sum = zero;
-    for (int bit = 0; bit < 8; bit++) {
-        __m256i unset = _mm256_cmpeq_epi8(_mm256_set1_epi8((char)(s & 1 << bit)), zero);
-        sum ^= _mm256_andnot_si256(unset, power);
+    const __m256i factors = _mm256_setr_m128i(low, _mm_slli_epi16(low, 4));
+    __m256i power = _mm256_set1_epi8((char)s), sum = zero;
+    for (int k = 0; k < 8; k++) {
+        __m256i bit = _mm256_set1_epi8((char)(1 << k));
+        sum ^= _mm256_cmpeq_epi8(factors & bit, bit) & power;
         __m256i carry = _mm256_cmpgt_epi8(zero, power) & _mm256_set1_epi8(0x1b);
         power = _mm256_add_epi8(power, power) ^ carry;
     }

@@ -1,19 +1,17 @@
 """Proves one contract of a file: runs its calls on symbols, and compares their results."""
 
 import sys
-from collections.abc import Iterator
-from dataclasses import dataclass, field
 from functools import cache, partial
 
 import numpy as np
 
 from oilproof.proofs.binary.frames import rows_of
 from oilproof.proofs.binary.image import Image
+from oilproof.proofs.binary.rows import defined
 from oilproof.proofs.binary.values import Cells, Stop
 from oilproof.proofs.foreign import polynomials, solvers
 from oilproof.proofs.foreign.evidence import Contents, Witness
 from oilproof.proofs.foreign.expressions import Expressions
-from oilproof.proofs.foreign.findings import Access
 from oilproof.proofs.foreign.lifting import Lifter
 from oilproof.proofs.foreign.machine import Machine, Outcome
 from oilproof.proofs.foreign.products import Calls, Lemmas
@@ -21,7 +19,6 @@ from oilproof.proofs.foreign.records import IDENTITY, Contract, Matrix, Product
 from oilproof.proofs.foreign.specification import Specification, evaluate, tabulated
 from oilproof.proofs.foreign.store import Store
 from oilproof.proofs.foreign.verdict import Verdict, judge
-from oilproof.proofs.binary.rows import defined
 
 # A pivot is made of those before it, and of each sum on the way.
 _DEPTH = 100_000

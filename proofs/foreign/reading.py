@@ -133,18 +133,15 @@ class _Reader:
         given = _get(table, key, (str, list), default)
         return [self._text({key: t}, key) for t in ([given] if isinstance(given, str) else given)]
 
-    def _short(self, table: Table, key: str) -> str:
+    def _size_text(self, table: Table, key: str) -> str:
         if len(text := self._text(table, key)) > _MOST_SIZE_TEXT:
             raise BadInput(f"{key} has more than {_MOST_SIZE_TEXT} characters")
         return text
 
     def _number(self, table: Table, key: str, default: int) -> int:
+        text = self._size_text({key: str(_get(table, key, (int, str), default))}, key)
         with naming(key):
-            return self._sizes.number(
-                self._short(
-                    {"it": str(_get({"it": table.get(key, default)}, "it", (int, str)))}, "it"
-                )
-            )
+            return self._sizes.number(text)
 
     def _name(self, name: str) -> str:
         if not re.fullmatch(_NAME, name) or name in (*self._sizes.names, IDENTITY):
@@ -222,7 +219,7 @@ class _Reader:
                 table = given if isinstance(given, dict) else {"layout": given}
                 _only(table, ("layout", "in", "at", "stride"))
                 buffer = self._name(self._text(table, "in", self._name(name)))
-                layout = self._sizes.layout(self._short(table, "layout"))
+                layout = self._sizes.layout(self._size_text(table, "layout"))
                 offset = self._number(table, "at", ends.get(buffer, 0))
                 stride = self._number(table, "stride", layout.part.width)
                 part = replace(layout.part, name=name, offset=offset, stride=stride)

@@ -90,6 +90,7 @@ class Store(terms.Store):
         self.field, self._multiplication = field, rows.Product(self, field.product)
         self._spans: dict[int, int] = {}
         self._narrow: dict[int, tuple[int, int]] = {}
+        self._singles: dict[int, tuple[int, int, int, int]] = {}
         self._pairs: dict[int, Pair | None] = {}
         self._images: dict[tuple[int, int], tuple[int, int]] = {}
         self._products: dict[tuple[int, int, int], tuple[int, int]] = {}
@@ -125,8 +126,11 @@ class Store(terms.Store):
         """The constant, the operand, the scalar and the table of a sum of one term."""
         if not 0 < self._length(cell) <= terms.ONE_TERM_BYTES:
             return None
-        constant, (only,) = self.parts(cell)
-        return constant, *fields(only)
+        lane = cell & LANE
+        if (found := self._singles.get(cell - lane)) is None:
+            constant, (only,) = self.parts(cell - lane)
+            found = self._singles[cell - lane] = constant, *fields(only)
+        return found[0], found[1] + lane, found[2], found[3]
 
     def _open(self, cell: int) -> Pair | None:
         """A cell as a table of two atoms, if it is an open one or a table of that."""
@@ -199,12 +203,12 @@ class Store(terms.Store):
         lane = b & LANE
         if (found := self._products.get(key := (table, a, b - lane))) and lane != found[1]:
             return found[0] + lane
-        if pair := self._open(a) or self._open(b):
+        scalar, operand = self.view(a)[1], self.view(b)[1]
+        if pair := scalar != operand and (self._open(a) or self._open(b)):
             first, second = self._over(a, *pair[1:]), self._over(b, *pair[1:])
             if first is not None and second is not None:
                 return self._of_pair(_both(table, first, second), *pair[1:])
         cell = super().product(table, a, b)
-        scalar, operand = self.view(a)[1], self.view(b)[1]
         single = self._single(cell) if cell > 255 and not pair else None
         if single and single[1:3] == (operand, scalar) and operand != scalar:
             # It is a term of both atoms. So it is at every other lane, but where they are one.

@@ -85,7 +85,9 @@ def _run(
     image.symbols |= hidden
     verdict = prover.prove(image, specification(scheme), contract, contracts.products)
     if any(call.symbol in hidden for call in contract.calls):
-        verdict.scope.append("the function is not exported: .symtab says where it is")
+        # A compiler may also have changed how such a function takes its arguments.
+        lines = verdict.faults or verdict.scope
+        lines.append("the function is not exported: .symtab says where it is")
     return [
         Result(
             scheme.name,
