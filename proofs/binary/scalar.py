@@ -109,6 +109,16 @@ def _shift(kind: str) -> Operation:
     return run
 
 
+def _bit_field(from_bottom: bool, machine: Machine, a: Value, b: Value, size: int) -> Value:
+    """BZHI or BEXTR."""
+    control = plain(b).to_bytes(8, "little")
+    start, length = (0, control[0]) if from_bottom else control[:2]
+    moved = _shift("shr")(machine, a, start, size) if start < 8 * size else 0
+    result = _and(machine, moved, (1 << min(length, 8 * size)) - 1, size)
+    machine.flags = NO_FLAGS
+    return result
+
+
 def _bit_test(machine: Machine, a: Value, b: Value, size: int) -> Value:
     machine.flags = (None, None, bool(plain(a) >> plain(b) % (8 * size) & 1), None)
     return a
@@ -320,6 +330,8 @@ MODELS: dict[str, Model] = {
     "bt": two_operands(_bit_test, keeps=False),
     **{kind: two_operands(_shift(kind)) for kind in ("shl", "shr", "sar", "rol", "ror")},
     **{f"{kind}x": _three_operands(_shift(kind), False) for kind in ("shl", "shr", "sar", "ror")},
+    "bzhi": _three_operands(partial(_bit_field, True), True),
+    "bextr": _three_operands(partial(_bit_field, False), True),
     "andn": _three_operands(lambda m, a, b, size: _and(m, _complement(m, a, size), b, size), True),
     "not": _one_operand(_complement, lambda before, _: before),
     "bswap": _one_operand(_swap, lambda before, _: before),

@@ -202,6 +202,11 @@ def _greater(domain: Domain, x: Row, y: Row) -> Row:
     return [subtract_words(domain, y, x)[1]] * len(x)
 
 
+def _extreme(most: bool, signed: bool, domain: Domain, x: Row, y: Row) -> Row:
+    above = _greater(domain, x, y)[0] if signed else subtract_words(domain, y, x)[1]
+    return list(map(partial(choose, domain, above), *((x, y) if most else (y, x))))
+
+
 def _narrow(size: int, signed: bool, c: Context, a: Row, b: Row) -> Row:
     """Signed words become half as long, and saturate."""
     domain, half, cells = c.domain, size // 2, list[int]()
@@ -338,6 +343,14 @@ _BOTH: dict[str, Model] = {
         for side, start in (("l", 0), ("h", 8))
         for name, sizes in ((f"punpck{side}", _PAIRS), (f"unpck{side}", {"ps": 4, "pd": 8}))
         for suffix, size in sizes.items()
+    },
+    **{
+        f"p{end}{sign}{suffix}": model(
+            by_word(_SIZES[suffix], partial(_extreme, end == "max", sign == "s")), 2
+        )
+        for end in ("min", "max")
+        for sign in "su"
+        for suffix in "wd"
     },
     **{f"pinsr{suffix}": model(partial(_insert, size), 2) for suffix, size in _SIZES.items()},
     **{f"pextr{suffix}": model(partial(_extract, size), 1) for suffix, size in _SIZES.items()},

@@ -3,9 +3,12 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+from iced_x86 import Instruction, OpKind
+
 from oilproof.proofs.binary import libc, machine, x86
 from oilproof.proofs.binary.image import Image
-from oilproof.proofs.binary.machine import RSP, Hook
+from oilproof.proofs.binary.machine import RSP, Hook, number, operand_size
 from oilproof.proofs.binary.memory import Value
 from oilproof.proofs.binary.values import Cells, Stop
 from oilproof.proofs.foreign import instructions
@@ -79,6 +82,22 @@ class Machine(machine.Machine):
             yield Outcome({n: r.cells[: r.size] for n, r in regions.items()}, returned[0])
             if not memory.placement.advance():
                 return
+
+    def writer(self, instruction: Instruction, operand: int = 0) -> Callable[[Value], None]:
+        """After a write to part of a register, code may shift the rest along and mask it off."""
+        write, size = super().writer(instruction, operand), operand_size(instruction, operand)
+        if size >= 4 or instruction.op_kind(operand) != OpKind.REGISTER:
+            return write
+        index = number(instruction.op_register(operand))
+
+        def write_part(value: Value) -> None:
+            write(value)
+            if isinstance(cells := self.registers[index], tuple) and min(cells[size:]) < 0:
+                rest = np.array(cells[size:])
+                rest = np.where(rest < 0, self.memory.fresh(len(rest)), rest)
+                self.registers[index] = (*cells[:size], *rest.tolist())
+
+        return write_part
 
     def _stand_in(self, hook: Hook) -> int:
         back = self.memory.read(self.concrete(self.registers[RSP], "the stack pointer"), 8)

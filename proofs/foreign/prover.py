@@ -129,7 +129,7 @@ class _Proof:
         flag = ring.times([field.inverses[steps[k]], changes[k]])
         if changes != [ring.times([step, flag]) for step in steps]:
             raise Stop(f"it is not shown to return either {equation.success} or {equation.failure}")
-        solvers.check_flag(ring, matrix, pivots := solvers.pivots_of(ring, flag))
+        overlooked = solvers.check_flag(ring, matrix, pivots := solvers.pivots_of(ring, flag))
         ring.nonzero.update(pivots)
         result = rows(contract.writes[equation.unknown], outcome.contents)
         if equation.right == IDENTITY:
@@ -137,6 +137,8 @@ class _Proof:
         else:
             (right,) = rows(contract.reads[equation.right], self._given)
             solvers.check_solution(ring, matrix, result[0], right)
+        if overlooked:
+            raise overlooked
 
     def _counterexample(self, stop: Stop) -> list[str] | None:
         """Code that the machine cannot read is not run either."""

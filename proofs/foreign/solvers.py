@@ -19,10 +19,11 @@ Square = list[list[int]]
 
 
 class Overlooked(Stop):
-    """The search for a pivot may give up with no look at a row."""
+    """The search for a pivot may give up with no look at a row. That is the only fault."""
 
     def __init__(self, step: int, row: int) -> None:
-        super().__init__(f"the search for pivot {step} does not look at row {row}")
+        fault = f"the search for pivot {step} does not look at row {row}"
+        super().__init__(f"{fault}; where it reports success, its result is proved")
         self.step, self.row = step, row
 
 
@@ -37,12 +38,14 @@ def pivots_of(ring: Expressions, flag: int) -> list[int]:
     return sorted({ring.tested[test] for test in tests})
 
 
-def check_flag(ring: Expressions, matrix: Square, pivots: list[int]) -> None:
+def check_flag(ring: Expressions, matrix: Square, pivots: list[int]) -> Overlooked | None:
     """That no pivot is 0 if the matrix is invertible. The steps may be on rows or on columns."""
-    if len(pivots) == len(matrix):
-        for rows in (matrix, transposed(matrix)):
+    for rows in (matrix, transposed(matrix)) if len(pivots) == len(matrix) else ():
+        try:
             if _eliminates(ring, rows, pivots):
-                return
+                return None
+        except Overlooked as overlooked:
+            return overlooked
     raise Stop("the pivots are not those of an elimination that adds rows under masks")
 
 

@@ -40,7 +40,7 @@ SAFE = {
 FAULTY = {
     "a condition depends on data": f"test byte ptr [rdx], 1; je 1f; 1: {SUM}",
     "on data, or on where a buffer lies, in `jb": f"cmp byte ptr [rdx], 9; jb 1f; 1: {SUM}",
-    "on data, or on where a buffer lies, in `setl": f"cmp byte ptr [rdx], 9; setl al; {SUM}",
+    "on data, or on where a buffer lies, in `setl": f"mov al, [rdx]; shl al, 2; setl al; {SUM}",
     "an address depends on data, in `mov": "movzx eax, byte ptr [rdx]; add rax, rsi; mov al, [rax]",
     "the carry is not known": f"mov eax, [rdx]; shl eax, 1; adc ecx, ecx; {SUM}",
     "byte 4 of `out` is not shown": f"{SUM}; cmp byte ptr [rdx], 77; sete al; xor [rsi + 4], al",
