@@ -16,6 +16,7 @@ from pathlib import Path
 import numpy as np
 
 from oilproof.proofs.binary import matrices
+from oilproof.proofs.binary.arithmetic import as_signed
 from oilproof.proofs.binary.frames import rows_of
 from oilproof.proofs.binary.image import Image
 from oilproof.proofs.binary.values import Cells, Octets
@@ -182,7 +183,7 @@ class Witness:
             found = [field.combination(x, square.T) for x in self._columns(unknown, outcome[1])]
             if returned != (equation.success if invertible else equation.failure):
                 kind = "an invertible" if invertible else "a singular"
-                fault = f"it returns {returned} for {kind} matrix"
+                fault = f"it returns {as_signed(returned, equation.size)} for {kind} matrix"
             elif invertible and not np.array_equal(found, due):
                 side = "the identity" if equation.right == IDENTITY else f"`{equation.right}`"
                 fault = f"`{equation.matrix}` times its `{equation.unknown}` is not {side}"

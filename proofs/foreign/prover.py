@@ -128,7 +128,7 @@ class _Proof:
         k = next(k for k, step in enumerate(steps) if step)
         flag = ring.times([field.inverses[steps[k]], changes[k]])
         if changes != [ring.times([step, flag]) for step in steps]:
-            raise Stop(f"it is not shown to return either {equation.success} or {equation.failure}")
+            raise Stop("it is not shown to return just the values for success and failure")
         overlooked = solvers.check_flag(ring, matrix, pivots := solvers.pivots_of(ring, flag))
         ring.nonzero.update(pivots)
         result = rows(contract.writes[equation.unknown], outcome.contents)

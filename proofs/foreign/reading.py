@@ -1,8 +1,7 @@
 """Reads a contract file, for one set and one library."""
 
 import re
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection
 from dataclasses import replace
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
@@ -14,7 +13,7 @@ import numpy as np
 
 from oilproof import files
 from oilproof.cryptol.instances import specification
-from oilproof.errors import BadInput
+from oilproof.errors import BadInput, located
 from oilproof.parameters import Scheme
 from oilproof.proofs.binary.frames import within
 from oilproof.proofs.foreign.layouts import MOST_BYTES, Sizes
@@ -65,14 +64,14 @@ def read(path: Path, scheme: Scheme, symbols: Collection[str]) -> Contracts:
     table, reader = files.read_toml(path, _MOST_FILE_BYTES), _Reader(scheme, symbols)
     functions: dict[str, Contract] = {}
     products = []
-    with naming(str(path)):
+    with located(str(path)):
         _only(table, ("sets", "where", "product", "function"))
         if not reader.applies(table):
             raise BadInput(f"it is for {', '.join(reader.texts(table, 'sets'))}, not {scheme.name}")
         for kind in ("where", "product", "function"):
             for number, entry in enumerate(_get(table, kind, (list,), []), 1):
                 name = entry.get("name") if isinstance(entry, dict) else None
-                with naming(f"{kind} {name[:64] if isinstance(name, str) else number}"):
+                with located(f"{kind} {name[:64] if isinstance(name, str) else number}"):
                     if not isinstance(entry, dict):
                         raise BadInput(f"it must start with [[{kind}]]")
                     if not reader.applies(entry):
@@ -89,14 +88,6 @@ def read(path: Path, scheme: Scheme, symbols: Collection[str]) -> Contracts:
             raise BadInput(f"it has no [[function]] for {scheme.name}")
     name = files.printable(path.name if path.stem == LANGUAGE else path.stem, 40)
     return Contracts(name, str(path), list(functions.values()), products)
-
-
-@contextmanager
-def naming(place: str) -> Iterator[None]:
-    try:
-        yield
-    except BadInput as error:
-        raise BadInput(f"{place}: {error}") from None
 
 
 def _only(table: Table, keys: Collection[str]) -> None:
@@ -140,7 +131,7 @@ class _Reader:
 
     def _number(self, table: Table, key: str, default: int) -> int:
         text = self._size_text({key: str(_get(table, key, (int, str), default))}, key)
-        with naming(key):
+        with located(key):
             return self._sizes.number(text)
 
     def _name(self, name: str) -> str:
@@ -193,7 +184,7 @@ class _Reader:
             raise BadInput("give either equals, or solves with its returns")
         if not solves:
             equals = _get(entry, "equals", (dict,))
-            with naming("equals"):
+            with located("equals"):
                 _only(equals, writes)
                 writes = {n: replace(m, equals=self._text(equals, n)) for n, m in writes.items()}
         buffers = self._buffers(_get(entry, "buffers", (dict,), {}), reads, writes)
@@ -215,7 +206,7 @@ class _Reader:
         found: dict[str, Matrix] = {}
         ends: dict[str, int] = {}
         for name, given in _get(entry, key, (dict,)).items():
-            with naming(f"{key}.{name[:64]}"):
+            with located(f"{key}.{name[:64]}"):
                 table = given if isinstance(given, dict) else {"layout": given}
                 _only(table, ("layout", "in", "at", "stride"))
                 buffer = self._name(self._text(table, "in", self._name(name)))
@@ -238,7 +229,7 @@ class _Reader:
     ) -> dict[str, Buffer]:
         buffers, matrices = {}, [*reads.values(), *writes.values()]
         for name in dict.fromkeys([*(matrix.buffer for matrix in matrices), *options]):
-            with naming(f"buffers.{name[:64]}"):
+            with located(f"buffers.{name[:64]}"):
                 table = _get(options, self._name(name), (dict,), {})
                 _only(table, ("bytes", "scratch", "tables", "align", "padding", "public"))
                 least = max((_end(m) for m in matrices if m.buffer == name), default=0)
@@ -286,7 +277,7 @@ class _Reader:
                 what = "a square Col or Row of side" if layouts is square else "a Vector of length"
                 raise BadInput(f"solves: {name} must be {what} {side}")
         returns = _get(entry, "returns", (dict,), {})
-        with naming("returns"):
+        with located("returns"):
             _only(returns, ("success", "failure", "bytes"))
             if (size := _get(returns, "bytes", (int,), 4)) not in (1, 2, 4, 8):
                 raise BadInput("bytes must be 1, 2, 4 or 8")

@@ -14,7 +14,7 @@ import numpy as np
 from oilproof.proofs.binary import rows, tables, terms
 from oilproof.proofs.binary.tables import AND, IDENTITY, ZERO, ZERO_PAIR
 from oilproof.proofs.binary.terms import LANE, LANE_BITS, NO_SCALAR, fields, term
-from oilproof.proofs.binary.values import Cells, unary
+from oilproof.proofs.binary.values import Cells, Stop, unary
 from oilproof.proofs.foreign.field import Field
 
 # A table of two atoms: the table, the scalar and the operand.
@@ -24,6 +24,9 @@ _FIRST = tables.number(bytes(np.repeat(np.arange(256, dtype=np.uint8), 256)))
 # A sum of this many bytes, about 130 terms, becomes one term when it gains another. Otherwise an
 # unused lane that is never cleared would cost the square of its length.
 _LONG = 3000
+
+# The terms that one proof may rewrite. Wrong code can nest its sums without end.
+_MOST_MOVED = 60_000_000
 
 _MASKS = [tables.row(AND, mask) for mask in range(256)]
 _SECOND = tables.number(bytes(range(256)) * 256)
@@ -94,6 +97,8 @@ class Store(terms.Store):
         self._pairs: dict[int, Pair | None] = {}
         self._images: dict[tuple[int, int], tuple[int, int]] = {}
         self._products: dict[tuple[int, int, int], tuple[int, int]] = {}
+        self._spread: dict[int, int] = {}
+        self._moved = 0
         self._sources: dict[int, frozenset[int]] = {}
 
     def is_input(self, cell: int) -> bool:
@@ -254,6 +259,11 @@ class Store(terms.Store):
 
     def spread(self, cell: int) -> int:
         """The same value, with its linear tables of sums and tables of open ones moved inside."""
+        if cell not in self._spread:
+            self._spread[cell] = self._moved_inside(cell)
+        return self._spread[cell]
+
+    def _moved_inside(self, cell: int) -> int:
         constant, own = self.parts(cell)
         cells, kept = [constant], []
         for each in own:
@@ -268,6 +278,9 @@ class Store(terms.Store):
             cells.append(tables.entries(table)[offset])
             moved = ((o, s, tables.after(table, t)) for o, s, t in map(fields, inner))
             kept += [term(o, s, t) for o, s, t in moved if t not in (ZERO, ZERO_PAIR)]
+        self._moved += len(kept)
+        if self._moved > _MOST_MOVED:
+            raise Stop("its sums grow too long to compare")
         return terms.Store.total(self, cells, kept)
 
     def spreads(self, table: int, operand: int) -> bool:

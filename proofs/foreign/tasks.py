@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from oilproof import files
+from oilproof.errors import located
 from oilproof.parameters import Scheme
 from oilproof.proofs.binary import loaded, tasks
 from oilproof.proofs.binary.image import Image
@@ -26,16 +27,16 @@ def read(source: Path, schemes: Sequence[Scheme], image: Image) -> dict[Scheme, 
         cryptol = specification(scheme)
         for number, product in enumerate(contracts.products, 1):
             if product.tables:
-                with reading.naming(f"{source}: product {number}: tables"):
+                with located(f"{source}: product {number}: tables"):
                     cryptol.tables(product.tables)
         for contract in contracts.functions:
             place = f"{source}: function {contract.name}"
             for buffer in filter(lambda b: b.tables, contract.buffers):
-                with reading.naming(f"{place}: buffers.{buffer.name}: tables"):
+                with located(f"{place}: buffers.{buffer.name}: tables"):
                     cryptol.tables(buffer.tables)
             for name, result in contract.writes.items():
                 if not contract.solves:
-                    with reading.naming(f"{place}: equals.{name}"):
+                    with located(f"{place}: equals.{name}"):
                         cryptol.check(contract, result)
     return listed
 

@@ -1,5 +1,8 @@
 """The failures that every part shares. Each message is one line that names the cause."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class OilproofError(Exception):
     """The question could not be asked. The command line prints the message and exits 2."""
@@ -27,3 +30,12 @@ class MissingTool(OilproofError):
 
 class SigningFailed(OilproofError):
     """No try gave an invertible system: the secret key is degenerate."""
+
+
+@contextmanager
+def located(place: str) -> Iterator[None]:
+    """Starts the message of any bad input with its place, such as a row of a file."""
+    try:
+        yield
+    except BadInput as error:
+        raise BadInput(f"{place}: {error}") from None

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from oilproof import rows
-from oilproof.errors import BadInput, UnknownScheme, Unsupported
+from oilproof.errors import BadInput, UnknownScheme, Unsupported, located
 
 TABLE = Path(__file__).with_name("parameters.toml")
 
@@ -249,7 +249,7 @@ def schemes() -> tuple[Scheme, ...]:
 def _table() -> tuple[Scheme, ...]:
     found = []
     for place, members in rows.read(TABLE, {}):
-        with _naming(place):
+        with located(place):
             found.append(Scheme(**{"format": members["family"]} | members))
             if reason := next(rows.beyond_c(found[-1]), None):
                 raise BadInput(f"{found[-1].name}: {reason}")
@@ -261,7 +261,7 @@ def extended(path: Path | str) -> Iterator[tuple[Scheme, ...]]:
     """A context in which `find` also knows the sets of this file. It gives those that are new."""
     known, new = {scheme.name.lower(): scheme for scheme in schemes()}, []
     for place, members in rows.read(Path(path), rows.OWN_DEFAULTS):
-        with _naming(place):
+        with located(place):
             scheme = _in_any_format(members)
             if scheme.name.lower() not in known:
                 new.append(scheme)
@@ -284,14 +284,6 @@ def _in_any_format(members: dict[str, Any]) -> Scheme:
         if members["variant"] != "classic" or members["family"] == "circulant":
             raise
     return Scheme(**members, format="plain")
-
-
-@contextmanager
-def _naming(place: str) -> Iterator[None]:
-    try:
-        yield
-    except BadInput as error:
-        raise BadInput(f"{place}: {error}") from None
 
 
 def find(name: str | Scheme) -> Scheme:

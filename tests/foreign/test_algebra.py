@@ -128,3 +128,15 @@ def test_brackets_do_not_matter_but_factors_and_lanes_do(name):
     assert polynomials.difference(store, nested, other) == (0, "")
     # At most the first lane is equal: on one side a moves with the lanes, and on the other b.
     assert polynomials.difference(store, scaled(int(b[0]), a), scaled(int(a[0]), b))[0] <= 1
+
+
+def test_nested_linear_tables_are_spread_once_each():
+    """Each step uses the last twice, so without a memory this would take 2^60 steps."""
+    store = Store(field("gf256"))
+    cell, inputs = store.atom("a"), {store.atom("a"): [7], store.atom("b"): range(100, 160)}
+    for other in store.atoms("b", 60).tolist():
+        halves = (
+            store.apply(shifted(by), store.xor(cell, add)) for by, add in ((1, other), (-1, 0))
+        )
+        cell = store.total([*halves, other])
+    assert store.value(store.spread(cell), inputs, {}) == store.value(cell, inputs, {})
