@@ -49,9 +49,12 @@ def test_a_stack_that_is_too_small_is_noticed(program):
     assert subprocess.run([path, "1", "uov-r2-Ip-pkc"], capture_output=True).returncode < 0
 
 
-@pytest.mark.parametrize("names", [SMALL, pytest.param(EVERY, marks=pytest.mark.sweep)])
-def test_sanitizers(build, program, names):
-    library = build(CFLAGS=" ".join(["-O1", "-g", *SANITIZE]))
+@pytest.mark.parametrize(
+    "level, names", [("-Og", SMALL), pytest.param("-O1", EVERY, marks=pytest.mark.sweep)]
+)
+def test_sanitizers(build, program, level, names):
+    """With sanitizers, -O1 takes four times as long to compile."""
+    library = build(CFLAGS=" ".join([level, "-g", *SANITIZE]))
     path = program("pitfalls", library, *SANITIZE, "-DSTACK=(8<<20)")
     pitfalls(path, PORTABLE, [*TOYS, "rainbow-I-classic"])
     pitfalls(path, AVX2, [*names, "uov-r3-V-pkc"])
