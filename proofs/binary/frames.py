@@ -8,7 +8,7 @@ import numpy as np
 
 from oilproof.proofs.binary import x86
 from oilproof.proofs.binary.machine import Hook, Machine
-from oilproof.proofs.binary.memory import Region, Unaligned
+from oilproof.proofs.binary.memory import Region, Unaligned, overlap
 from oilproof.proofs.binary.values import CELL, UNDEFINED, Cells, Stop
 from oilproof.proofs.contracts import Contract, Part
 
@@ -135,6 +135,6 @@ def passed(machine: Machine, callee: Contract) -> list[Cells]:
         machine.memory.region(start, f"{name} of {callee.name} lies")
     # Buffers that are only read may overlap: the callee cannot tell.
     for (a, start, length, writes), (b, other, size, also) in combinations(spans, 2):
-        if (writes or also) and start < other + size and other < start + length:
+        if (writes or also) and overlap(start, length, other, size):
             raise Stop(f"{a} and {b} of {callee.name} overlap")
     return [machine.memory.view(*span[1:]) for span in spans[1:]]

@@ -36,6 +36,11 @@ def subtract(a: int, b: int) -> int:
     return difference if 0 <= difference <= WORD else (difference + _CARRIES) & MASK
 
 
+def overlap(start: int, length: int, other: int, size: int) -> bool:
+    """Whether two spans of memory share a byte. Those of different bases never do."""
+    return start < other + size and other < start + length
+
+
 @dataclass(eq=False)
 class Region:
     """Memory from `base` on, which is `residue` more than a multiple of `alignment`.

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from oilproof.proofs.binary.values import Family, Octets, binary, unary
+from oilproof.proofs.binary.values import Cells, Family, Octets, binary, unary
 
 _BY_NUMBER: list[bytes] = []
 _NUMBERS: dict[bytes, int] = {}
@@ -28,6 +28,11 @@ AND = number(binary(np.bitwise_and))
 
 def array(table: int) -> Octets:
     return np.frombuffer(entries(table), np.uint8)
+
+
+def combination(table: int, scalars: Octets | Cells, rows: Octets | Cells) -> Octets:
+    """The sum of a table of each scalar and each byte of its row, for numbers."""
+    return np.asarray(np.bitwise_xor.reduce(array(table).reshape(256, 256)[scalars[:, None], rows]))
 
 
 @cache

@@ -95,7 +95,7 @@ def disjoin(domain: Domain, a: int, b: int) -> int:
     return domain.xor(domain.conjoin(domain.xor(a, 255), domain.xor(b, 255)), 255)
 
 
-_SUM = binary(np.add)
+SUM = binary(np.add)
 _CARRY = binary(lambda a, b: 255 * (a + b > 255))
 _PLUS_CARRY = binary(lambda carry, a: a + (carry & 1))
 _IS_FULL = unary(lambda a: -(a == 255))
@@ -119,7 +119,7 @@ def add_words(
         if domain.conjoin(a, b) == 0:
             total, made = domain.xor(a, b), 0
         else:
-            total, made = domain.pair(_SUM, a, b), domain.pair(_CARRY, a, b)
+            total, made = domain.pair(SUM, a, b), domain.pair(_CARRY, a, b)
         cells.append(domain.pair(_PLUS_CARRY, carry, total) if carry else total)
         # A sum that has wrapped is not 255, so a byte never both makes a carry and passes one on.
         passed = domain.conjoin(carry, domain.apply(_IS_FULL, total)) if carry else 0

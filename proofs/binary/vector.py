@@ -16,6 +16,7 @@ from oilproof.proofs.binary.machine import Machine, Model, Step, operand_size, s
 from oilproof.proofs.binary.values import (
     CELL,
     SIGN,
+    SUM,
     Cells,
     Domain,
     Octets,
@@ -310,7 +311,7 @@ _BOTH: dict[str, Model] = {
     ),
     "pcmpeqb": model(_bytewise(binary(lambda a, b: 255 * (a == b))), 2, idiom=255),
     "pcmpgtb": model(_bytewise(binary(lambda a, b: 255 * (a ^ 128 > b ^ 128))), 2),
-    "paddb": model(_bytewise(binary(operator.add)), 2),
+    "paddb": model(_bytewise(SUM), 2),
     "psubb": model(_bytewise(binary(operator.sub)), 2),
     "paddusb": model(_bytewise(binary(lambda a, b: np.minimum(a + b, 255))), 2),
     "psubusb": model(_bytewise(binary(lambda a, b: np.maximum(a - b, 0))), 2),

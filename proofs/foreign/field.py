@@ -37,8 +37,7 @@ class Field:
 
     def combination(self, scalars: Octets, rows: Octets) -> Octets:
         """The sum of each scalar times its row, of bytes or of elements."""
-        products = tables.array(self.product).reshape(256, 256)[scalars[:, None], rows]
-        return np.asarray(np.bitwise_xor.reduce(products))
+        return tables.combination(self.product, scalars, rows)
 
 
 @cache

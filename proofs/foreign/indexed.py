@@ -81,7 +81,6 @@ class IndexedMemory(Memory):
         self.log: list[Change] = []
         self.unknowns: dict[tuple[Region, int, Offsets], dict[int, int]] = {}
         self.pointers: dict[tuple[int, ...], Indexed] = {}
-        self._checked: set[tuple[int, Offsets, int]] = set()
 
     def indexed(self, offset: int, terms: Sequence[tuple[Value, int]]) -> int:
         found = Indexed(self.base("indexed"))
@@ -203,8 +202,7 @@ class IndexedMemory(Memory):
                 )
             for offset, hits in zip(offsets.distinct, masks[offsets, places], strict=True):
                 cells = region.cells[at + offset :][: length // CELL]
-                before = np.where(cells < 0, self.fresh(len(cells)), cells)
-                cells[:] = rows.add(self.cells, [before, matrix.combine(hits)])
+                cells[:] = rows.add(self.cells, [self.as_data(cells), matrix.combine(hits)])
 
     def _hits(
         self, offsets: Offsets, offset: int, places: Sequence[tuple[int, tuple[int, ...]]]

@@ -20,7 +20,7 @@ from oilproof.proofs.binary.machine import (
     operand_size,
 )
 from oilproof.proofs.binary.memory import MASK, WORD, Value, subtract
-from oilproof.proofs.binary.values import Domain, Stop, add_words, binary, choose, unary
+from oilproof.proofs.binary.values import SUM, Domain, Stop, add_words, binary, choose, unary
 from oilproof.proofs.binary.vector import Context, Row
 from oilproof.proofs.foreign.indexed import IndexedMemory, memory_of
 
@@ -230,9 +230,8 @@ def _with_scalar_first(operation: Callable[[Domain, int, int], int]) -> Model:
     return vector.model(function, 2)
 
 
-_SUM = binary(np.add)
 _VECTOR: dict[str, Model] = {
-    "paddb": _with_scalar_first(lambda domain, a, b: domain.pair(_SUM, a, b)),
+    "paddb": _with_scalar_first(lambda domain, a, b: domain.pair(SUM, a, b)),
     "gf2p8mulb": _with_scalar_first(lambda domain, a, b: domain.pair(vector.AES_PRODUCT, a, b)),
     "pmullw": vector.model(vector.by_word(2, _multiplied), 2),
     "pmulld": vector.model(vector.by_word(4, _multiplied), 2),

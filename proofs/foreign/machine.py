@@ -93,8 +93,7 @@ class Machine(machine.Machine):
         def write_part(value: Value) -> None:
             write(value)
             if isinstance(cells := self.registers[index], tuple) and min(cells[size:]) < 0:
-                rest = np.array(cells[size:])
-                rest = np.where(rest < 0, self.memory.fresh(len(rest)), rest)
+                rest = self.memory.as_data(np.array(cells[size:]))
                 self.registers[index] = (*cells[:size], *rest.tolist())
 
         return write_part

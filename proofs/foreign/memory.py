@@ -52,6 +52,10 @@ class Memory(memory.Memory):
         self._junk += count
         return np.arange(self._junk - count, self._junk)
 
+    def as_data(self, cells: Cells) -> Cells:
+        """The cells, with a fresh byte for each that is undefined or part of an address."""
+        return np.where(cells < 0, self.fresh(len(cells)), cells)
+
     def _access(self, region: Region, address: int, size: int, writing: bool = False) -> Access:
         offset = as_signed(address & WORD)
         return Access(self.where(), self.buffers[region], offset, size, region.size, writing)

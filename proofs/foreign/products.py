@@ -13,7 +13,7 @@ import numpy as np
 from oilproof.proofs.binary import machine, tables
 from oilproof.proofs.binary.image import Image
 from oilproof.proofs.binary.machine import ARGUMENTS, Hook
-from oilproof.proofs.binary.memory import FIELD, WORD
+from oilproof.proofs.binary.memory import overlap
 from oilproof.proofs.binary.values import CELL, Stop, unpack
 from oilproof.proofs.foreign import polynomials
 from oilproof.proofs.foreign.findings import Access
@@ -89,12 +89,9 @@ class Calls:
         each = len(self._lemmas.tables(product))
         vector = count * each or -(-count // len(self._store.field.places))
         lengths = {"out": width, "matrix": width * count, "vector": vector}
-        for a, b in combinations(lengths, 2):
-            apart = (given[a] & WORD) >= (given[b] & WORD) + lengths[b] or (given[b] & WORD) >= (
-                given[a] & WORD
-            ) + lengths[a]
-            if given[a] >> FIELD == given[b] >> FIELD and not apart:
-                raise decline
+        spans = [(given[role], length) for role, length in lengths.items()]
+        if any(overlap(*a, *b) for a, b in combinations(spans, 2)):
+            raise decline
         if (needs := self._lemmas.needs(product, width, count)) is None:
             raise decline
         run = memory.load(given["vector"], vector)

@@ -69,8 +69,9 @@ class _Proof:
         }
         for result in contract.writes.values():
             rows = rows_of(result.part, after[result.buffer])
-            rows[:] = _FREE
-            if not contract.solves:
+            if contract.solves:
+                rows[:] = _FREE
+            else:
                 rows[:] = defined(evaluate(self._store, self._term(result), contract, given))
         return after
 

@@ -87,7 +87,7 @@ def read(path: Path, scheme: Scheme, symbols: Collection[str]) -> Contracts:
         if not functions:
             raise BadInput(f"it has no [[function]] for {scheme.name}")
     name = files.printable(path.name if path.stem == LANGUAGE else path.stem, 40)
-    return Contracts(name, str(path), list(functions.values()), products)
+    return Contracts(name, list(functions.values()), products)
 
 
 def _only(table: Table, keys: Collection[str]) -> None:

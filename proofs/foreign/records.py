@@ -87,9 +87,8 @@ class Product:
 
 @dataclass(frozen=True)
 class Contracts:
-    """A whole file. `name` stands in a report where a back end's would, and `path` in an error."""
+    """A whole file. `name` stands in a report where a back end's would."""
 
     name: str
-    path: str
     functions: list[Contract]
     products: list[Product]

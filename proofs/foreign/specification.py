@@ -103,19 +103,20 @@ def evaluate(store: Store, term: Graph, contract: Contract, given: Mapping[str, 
 
 
 class _Evaluation(meaning.Evaluation):
+    _store: Store
+
     def __init__(self, term: Graph, store: Store) -> None:
         super().__init__(term, rows.Product(store, store.field.product))
-        self._cells = store
         self._operations |= {"bvneg": self._marker, "bvadd": self._add}
         # For each name of a list of columns: that of all but the last, its place, and the column.
         self._lists: dict[int, tuple[int, int, Cells]] = {}
         self._named: dict[int, Rows] = {}
 
     def _add(self, node: Node, a: Cells, b: Cells) -> Cells:
-        return self._trimmed(node, add_words(self._cells, a[::-1].tolist(), b[::-1].tolist())[0])
+        return self._trimmed(node, add_words(self._store, a[::-1].tolist(), b[::-1].tolist())[0])
 
     def _marker(self, node: Node, word: Cells) -> Cells:
-        store, (kind, name) = self._cells, word[:2].tolist() if len(word) > 2 else (0, 0)
+        store, (kind, name) = self._store, word[:2].tolist() if len(word) > 2 else (0, 0)
         if node.width % 8:
             raise Stop("the Cryptol multiplies vectors that are not whole bytes")
         if kind == COLUMN:

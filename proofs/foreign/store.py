@@ -21,15 +21,15 @@ from oilproof.proofs.foreign.field import Field
 Pair = tuple[int, int, int]
 
 _FIRST = tables.number(bytes(np.repeat(np.arange(256, dtype=np.uint8), 256)))
+_SECOND = tables.number(bytes(range(256)) * 256)
+_MASKS = [tables.row(AND, mask) for mask in range(256)]
+
 # A sum of this many bytes, about 130 terms, becomes one term when it gains another. Otherwise an
 # unused lane that is never cleared would cost the square of its length.
 _LONG = 3000
 
 # The terms that one proof may rewrite. Wrong code can nest its sums without end.
 _MOST_MOVED = 60_000_000
-
-_MASKS = [tables.row(AND, mask) for mask in range(256)]
-_SECOND = tables.number(bytes(range(256)) * 256)
 
 
 @cache
@@ -339,8 +339,7 @@ class Matrix:
         if self._rows:
             return np.asarray(self._rows.combine(np.zeros_like(cells[:1]), scalars)[0])
         if self._constant and rows.defined(scalars).max() < 256:
-            products = tables.array(table).reshape(256, 256)[scalars[:, None], cells]
-            return np.asarray(np.bitwise_xor.reduce(products), np.int64)
+            return tables.combination(table, scalars, cells).astype(np.int64)
         pairs = zip(scalars.tolist(), cells.tolist(), strict=True)
         return rows.add(
             store, [np.array([store.product(table, s, c) for c in r]) for s, r in pairs]
