@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from oilproof import files
 from oilproof.errors import BadInput
+from oilproof.key_files import from_hex
 from oilproof.parameters import Scheme, find
 
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ def unhex(text: object, place: str) -> bytes:
     """
     if isinstance(text, str):
         try:
-            return bytes.fromhex("".join(text.replace(":", "").lower().split()).removeprefix("0x"))
+            return from_hex(text)
         except ValueError:
             pass
     raise BadInput(f"{place} is not whole bytes in hex: {files.printable(text, 24)}")

@@ -1,4 +1,4 @@
-"""The files that `oilproof audit` reads: a signature in hex on each line, or a NIST .rsp file.
+"""The files that `oilproof audit` reads: a signature as text on each line, or a NIST .rsp file.
 
 A record of a .rsp file needs only its `sm`. Whoever audits has no secret key, so the other fields
 may be empty or absent.
@@ -14,6 +14,7 @@ from oilproof import files
 from oilproof.attacks.documents import elements, unhex
 from oilproof.attacks.forgery import verifier
 from oilproof.errors import BadInput
+from oilproof.key_files import from_text
 from oilproof.parameters import Scheme
 from oilproof.spec.formats.fields import codec
 from oilproof.vectors import rsp
@@ -94,11 +95,13 @@ def _entries(numbered: Iterator[rsp.Line], scheme: Scheme) -> Iterator[tuple[byt
     first = next(lines, None)
     if first is None:
         raise BadInput("the file holds no signature")
-    if "=" in first[1]:
+    if "=" in first[1].rstrip("=") or first[1].lower().rstrip("= \t") in rsp.FIELDS:
         yield from (_signed(record, scheme) for record in _records(chain([first], lines)))
         return
     for number, line in chain([first], lines):
-        yield None, Entry(number, _checked(unhex(line, f"line {number}"), number, scheme))
+        fitting = (data for _, data in from_text(line) if len(data) == scheme.signature_bytes)
+        signature = next(fitting, None) or unhex(line, f"line {number}")
+        yield None, Entry(number, _checked(signature, number, scheme))
 
 
 def _records(lines: Iterable[rsp.Line]) -> Iterator[dict[str, rsp.Line]]:

@@ -14,6 +14,7 @@ from oilproof.cli import messages, options
 from oilproof.cli.file_plan import FilePlan
 from oilproof.drbg import Drbg
 from oilproof.errors import BadInput
+from oilproof.key_files import read_key
 from oilproof.outputs import Output
 from oilproof.parameters import Scheme
 
@@ -117,7 +118,7 @@ def command(
         return _count(setting, lengths or [needed], trials or 1, start, output, as_json)
     results = out and _folder(out, inputs, plan, force)
     message = files.read_bytes(msg, messages.WHOLE_MESSAGE_LIMIT) if msg else None
-    public_key = options.read_key(scheme, "public", pk) if pk else None
+    public_key = read_key(scheme, "public", pk) if pk else None
     outcome = _run(setting, public_key, transcript, next(iter(lengths), None), Drbg(start), message)
     if results and outcome.failure and results.holds_success():
         options.warn(f"nothing is written: {out} holds the result of an attack that succeeded")

@@ -13,6 +13,7 @@ from oilproof.cli.file_plan import FilePlan
 from oilproof.cli.options import MOST_SHOWN
 from oilproof.drbg import Drbg
 from oilproof.errors import BadInput
+from oilproof.key_files import read_key
 from oilproof.parameters import Scheme
 from oilproof.tools import notice
 
@@ -30,7 +31,7 @@ UNCHECKED_KEY = (
 Signatures = Annotated[
     Path,
     typer.Option(
-        "--sigs", metavar="FILE", help="One signature in hex on each line, or a .rsp file."
+        "--sigs", metavar="FILE", help="A signature in hex or base64 on each line, or a .rsp file."
     ),
 ]
 Key = Annotated[
@@ -70,7 +71,7 @@ def command(
     plan = FilePlan(inputs, force=force, as_json=as_json)
     forgery_file = sig and plan.output("--sig", sig, kinds.SIGNATURE)
     message = files.read_bytes(forge, messages.WHOLE_MESSAGE_LIMIT) if forge else b""
-    public_key = options.read_key(scheme, "public", pk) if pk else None
+    public_key = read_key(scheme, "public", pk) if pk else None
 
     from oilproof.attacks import signature_file
     from oilproof.attacks.audit import audit

@@ -1,6 +1,5 @@
 """What the commands share: their common options, and their ways of showing results."""
 
-import codecs
 import json
 import os
 import re
@@ -77,8 +76,12 @@ Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Force = Annotated[
     bool, typer.Option("--force", help="Overwrite an output that exists, whatever it holds.")
 ]
-PublicKey = Annotated[Path, typer.Option("--pk", metavar="FILE", help="The public key.")]
-SecretKey = Annotated[Path, typer.Option("--sk", metavar="FILE", help="The secret key.")]
+PublicKey = Annotated[
+    Path, typer.Option("--pk", metavar="FILE", help="The public key: raw, hex, base64, DER or PEM.")
+]
+SecretKey = Annotated[
+    Path, typer.Option("--sk", metavar="FILE", help="The secret key: raw, hex, base64, DER or PEM.")
+]
 Message = Annotated[Path, typer.Option("--msg", metavar="FILE", help="The message.")]
 Signature = Annotated[Path, typer.Option("--sig", metavar="FILE", help="The signature.")]
 
@@ -128,43 +131,6 @@ def citation(scheme: Scheme | None = None, seed: int | str | None = None) -> dic
     """What a JSON report holds so that it can be cited and repeated."""
     known = {"oilproof_version": __version__, "seed": seed, "sizes": scheme and scheme.sizes}
     return {key: value for key, value in known.items() if value is not None}
-
-
-def key_limit() -> int:
-    """The most that is read of a key or a signature: room for the largest key as text."""
-    return 3 * max(max(s.public_key_bytes, s.secret_key_bytes) for s in parameters.schemes())
-
-
-def read_key(scheme: Scheme, kind: str, path: Path) -> bytes:
-    """A "public" or "secret" key. One of the wrong size is refused with the sets it would fit."""
-    key = files.read_bytes(path, key_limit())
-    try:
-        scheme.check_key(kind, len(key))
-    except BadInput as error:
-        hint = mix_up(scheme, key, getattr(scheme, f"{kind}_key_bytes"))
-        raise BadInput(f"{path}: {error}{hint}") from None
-    return key
-
-
-def mix_up(scheme: Scheme, data: bytes, wanted: int) -> str:
-    """What a file that lacks the `wanted` size may be, as the end of a message. It may be empty."""
-    for name, size in (
-        ("public key", scheme.public_key_bytes),
-        ("secret key", scheme.secret_key_bytes),
-        ("signature", scheme.signature_bytes),
-    ):
-        if len(data) == size:
-            return f" (this has the size of its {name})"
-    if data[wanted:] and not data[wanted:].strip(b"\r\n"):
-        return f" (it ends in a newline: `head -c {wanted}` removes that)"
-    text = "".join(files.decoded(data).read().split())
-    if re.fullmatch(r"(0x)?[0-9A-Fa-f]+", text):
-        return " (this is hexadecimal text: `xxd -r -p` turns it into raw bytes)"
-    if len(text) >= wanted and re.fullmatch(r"[0-9A-Za-z+/]+=*", text):
-        return " (this is base64 text: `base64 -d` turns it into raw bytes)"
-    if len(data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")) == wanted:
-        return " (it was saved as text, which added a byte order mark or changed its newlines)"
-    return ""
 
 
 def warn(text: str) -> None:

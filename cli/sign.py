@@ -8,6 +8,7 @@ from oilproof import kinds, parameters
 from oilproof.cli import messages, options
 from oilproof.cli.file_plan import FilePlan
 from oilproof.errors import BadInput
+from oilproof.key_files import read_key
 from oilproof.secret_keys import DamagedKey, secret_seed
 
 
@@ -34,7 +35,7 @@ def command(
     own_sets: options.Parameters = None,
     as_json: options.Json = False,
 ) -> None:
-    """Sign a file. Keys, message and signature are raw bytes. A damaged key is refused."""
+    """Sign a file. The signature is written as raw bytes. A damaged key is refused."""
     from oilproof.equivalence import implementation
 
     scheme = parameters.find(name)
@@ -44,7 +45,7 @@ def command(
     inputs = {"--sk": sk, "--msg": msg, "--library": library, "--parameters": own_sets}
     plan = FilePlan(inputs, force=force, as_json=as_json)
     signature_file = plan.output("--sig", sig, kinds.SIGNATURE)
-    key = options.read_key(scheme, "secret", sk)
+    key = read_key(scheme, "secret", sk)
     if seed is not None and options.randomness(seed)(parameters.SEED_BYTES) == secret_seed(
         scheme, key
     ):

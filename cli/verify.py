@@ -1,14 +1,11 @@
 """`oilproof verify`: whether a signature is valid."""
 
-from pathlib import Path
-
 import typer
 
-from oilproof import files, parameters
+from oilproof import parameters
 from oilproof.cli import messages, options
 from oilproof.cli.file_plan import FilePlan
-from oilproof.errors import TooLarge
-from oilproof.parameters import Scheme
+from oilproof.key_files import read_key, read_signature
 
 
 def command(
@@ -26,8 +23,8 @@ def command(
 
     scheme = parameters.find(name)
     FilePlan({"--pk": pk, "--msg": msg, "--sig": sig, "--parameters": own_sets})
-    key = options.read_key(scheme, "public", pk)
-    signature, reason = _read_signature(scheme, sig)
+    key = read_key(scheme, "public", pk)
+    signature, reason = read_signature(scheme, sig)
     verifier = implementation(scheme, impl, library)
     with messages.opened(msg, verifier) as message:
         valid = verifier.verify(key, message, signature)
@@ -38,15 +35,3 @@ def command(
         print("valid" if valid else f"invalid: {reason}" if reason else "invalid")
     if not valid:
         raise typer.Exit(1)
-
-
-def _read_signature(scheme: Scheme, path: Path) -> tuple[bytes, str | None]:
-    """The file's bytes, and what is wrong with their number."""
-    size = f"a signature of {scheme.name} has {scheme.signature_bytes} bytes"
-    try:
-        data = files.read_bytes(path, options.key_limit())
-    except TooLarge:
-        return b"", f"{size}, and this file has more than {options.key_limit()}"
-    if len(data) == scheme.signature_bytes:
-        return data, None
-    return data, f"{size}, not {len(data)}{options.mix_up(scheme, data, scheme.signature_bytes)}"

@@ -1,6 +1,5 @@
 """keygen, sign, verify and kat, as a user runs them."""
 
-import base64
 import hashlib
 import json
 import os
@@ -77,8 +76,6 @@ def test_a_signature_of_the_wrong_length_is_invalid(cli, signed, change):
         (lambda s: s + b"\n", "not 97 (it ends in a newline"),
         (lambda s: s + b"\r\n", "not 98 (it ends in a newline"),
         (lambda s: s * 3, "not 288"),
-        (lambda s: s.hex().encode("utf-16"), "not 386 (this is hexadecimal"),
-        (base64.encodebytes, "not 130 (this is base64"),
         (lambda s: b"\xef\xbb\xbf" + s[:-1].replace(b"\r", b"r") + b".", "byte order mark"),
     ],
 )
@@ -129,14 +126,9 @@ def test_a_secret_key_is_not_lost_to_a_slip_in_another_option(cli, signed):
     assert cli(*KEYGEN, "--pk", "older", "--sk", "new", "--force").status == 0
 
 
-def test_swapped_and_hexadecimal_files_are_recognised(cli, signed):
+def test_swapped_files_are_recognised(cli, signed):
     assert cli(*SIGN, "--sk", "pk").refused("the size of its public key")
     assert cli(*VERIFY, "--pk", "sk").refused("the size of its secret key")
-    for name in ("pk", "sig"):
-        Path(f"{name}.hex").write_text(f"\ufeff{Path(name).read_bytes().hex().upper()}\r\n")
-    assert cli(*VERIFY, "--pk", "pk.hex").refused("hexadecimal text")
-    outcome = cli(*VERIFY, "--sig", "sig.hex")
-    assert outcome.status == 1 and "hexadecimal text" in outcome.out
 
 
 def test_an_empty_file_is_not_a_secret_key(cli):
