@@ -73,7 +73,7 @@ test: ## Run lint, pytest, prove and coq
 	@$(MAKE) --no-print-directory prove
 	@$(MAKE) --no-print-directory coq
 
-install: library ## Install the C library, its headers and oilproof.pc; takes PREFIX and DESTDIR
+install: library ## Install the C library, its headers and its packages; takes PREFIX and DESTDIR
 	@$(MAKE) -C impl $(IMPL_SETTINGS) install INSTALL_FROM=..
 
 wheel: | $(BIN)/python ## Build the wheel, in dist/

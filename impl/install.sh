@@ -41,4 +41,17 @@ Libs: -L\${libdir} -loilproof
 Cflags: -I\${includedir}
 END
 chmod 644 "$stage$libdir/pkgconfig/oilproof.pc"
+
+# CMake's files name the headers from their own place, so the whole tree may be moved.
+package=$stage$libdir/cmake/oilproof
+includes=$(realpath --canonicalize-missing --no-symlinks --relative-to="$libdir" "$prefix/include")
+install -d "$package"
+install -m 644 cmake/oilproofConfig.cmake cmake/oilproofConfigVersion.cmake "$package"
+cat >"$package/oilproofInstalled.cmake" <<END
+set(_oilproof_version $version)
+set(_oilproof_soname $soname)
+set(_oilproof_includes [=[$includes]=])
+set(_oilproof_sets $(cd "$build/nist" && echo *))
+END
+chmod 644 "$package/oilproofInstalled.cmake"
 echo "installed liboilproof in $stage$libdir, and its headers in $stage$prefix/include"

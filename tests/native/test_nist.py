@@ -1,6 +1,8 @@
 """NIST's interface, as a program sees it after `make install`."""
 
+import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -13,6 +15,7 @@ from oilproof.vectors import rsp
 
 HERE = Path(__file__).parent
 ROOT = HERE.parents[1]
+DROP_IN = ROOT / "docs" / "example" / "drop-in"
 STRICT = ["-Wall", "-Wextra", "-Werror"]
 
 
@@ -58,6 +61,25 @@ def test_each_set_has_its_own_header(prefix):
     assert set(headers) == {scheme.name for scheme in schemes()}
     for scheme in schemes():
         assert f"#define CRYPTO_PUBLICKEYBYTES {scheme.public_key_bytes}\n" in headers[scheme.name]
+
+
+def test_the_drop_in_example_builds_with_pkg_config(prefix, tmp_path):
+    shutil.copytree(DROP_IN, tmp_path, dirs_exist_ok=True)
+    env = os.environ | {"PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig", "CFLAGS": " ".join(STRICT)}
+    subprocess.run(["make", "-s", "SET=mqsign-lr-1"], cwd=tmp_path, env=env, check=True)
+    assert subprocess.check_output(tmp_path / "example").startswith(b"MQLR(256,72,46): signed")
+
+
+def test_the_drop_in_example_builds_with_cmake_from_a_tree_that_was_moved(prefix, tmp_path):
+    moved = shutil.copytree(prefix, tmp_path / "a prefix", symlinks=True)
+    source = shutil.copytree(DROP_IN, tmp_path / "source")
+    configure = ["cmake", "-S", source, "-B", tmp_path, f"-DCMAKE_PREFIX_PATH={moved}"]
+    subprocess.run(configure, check=True)
+    subprocess.run(["cmake", "--build", tmp_path], check=True)
+    assert subprocess.check_output(tmp_path / "example").startswith(b"OV(256,119,45)-pkc: signed")
+    assert os.fsencode(moved) in subprocess.check_output(["ldd", tmp_path / "example"])
+    (listed := source / "CMakeLists.txt").write_text(listed.read_text().replace("0.1", "99"))
+    assert b"requested version" in subprocess.run(configure, capture_output=True).stderr
 
 
 def test_the_manuals_example(run, prefix, tmp_path):
