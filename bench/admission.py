@@ -11,10 +11,11 @@ from pathlib import Path
 from oilproof.drbg import DRBG_SEED_BYTES, Drbg
 from oilproof.equivalence import memory
 from oilproof.equivalence.exchange import exchange
+from oilproof.equivalence.exports import WHOLE
+from oilproof.equivalence.findings import cause
 from oilproof.equivalence.peer import Peer
 from oilproof.equivalence.placements import DIRTY
 from oilproof.equivalence.protocol import serve
-from oilproof.equivalence.report import cause
 from oilproof.errors import BadInput, SigningFailed
 from oilproof.native import Native, library_path
 from oilproof.parameters import Scheme
@@ -31,8 +32,8 @@ def admit_library(scheme: Scheme, path: Path) -> None:
     if not path.is_file():
         raise BadInput(f"cannot read {path}: there is no such file")
     with Peer(scheme, path) as peer:
-        if not peer.symbols:
-            raise BadInput(f"{path} is not a shared library with NIST's interface")
+        if not peer.symbols.keys() >= WHOLE:
+            raise BadInput(f"{path} is not a shared library with NIST's keypair, sign and open")
         # As in the timing: aligned and padded buffers, which hold what the last call left.
         peer.placement = DIRTY
         _admit(peer, str(path))
@@ -59,12 +60,11 @@ def _admit(peer: Peer, name: str) -> None:
 
 def _faults(peer: Peer) -> Iterator[str]:
     trusted, rng = Native(peer.scheme), Drbg(bytes(DRBG_SEED_BYTES))
+    runner = Runner(peer, trusted, exact_keys=False, exact_signatures=False)
     for _ in range(_KEY_PAIRS):
-        if finding := exchange(peer, trusted, rng, 32):
-            yield finding.summary
+        yield from (failure.summary for failure in exchange(runner, rng(DRBG_SEED_BYTES)))
     if peer.keygen(rng) == peer.keygen(rng):
         yield "the peer makes the same keys every time"
-    runner = Runner(peer, trusted, exact_keys=False, exact_signatures=False)
     groups = [*memory.messages(runner, rng), *_published(peer.scheme)]
     for outcome in runner.run({"testGroups": groups}):
         if outcome.failed:

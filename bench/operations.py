@@ -10,7 +10,8 @@ from typing import Any
 from oilproof.bench.admission import admit_library, admitted_build
 from oilproof.bench.timing import MOST_CALLS, Case, Result, buffer, exported, measure, timer
 from oilproof.drbg import DRBG_SEED_BYTES, Drbg
-from oilproof.equivalence.nist import NistLibrary, dynamic_symbols
+from oilproof.equivalence.exports import dynamic_symbols
+from oilproof.equivalence.nist import NistLibrary
 from oilproof.errors import BadInput
 from oilproof.native import Native, backends
 from oilproof.native.binding import check, ffi, load

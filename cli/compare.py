@@ -1,7 +1,6 @@
 """`oilproof compare`: test someone else's implementation."""
 
 import tempfile
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -10,8 +9,11 @@ import typer
 from oilproof import files, parameters
 from oilproof.cli import options
 from oilproof.cli.file_plan import FilePlan
-from oilproof.errors import BadInput
+from oilproof.equivalence.findings import Known
+from oilproof.equivalence.report import Report
+from oilproof.errors import BadInput, OilproofError
 from oilproof.streams import STANDARD
+from oilproof.tools import notice
 
 
 def command(
@@ -21,7 +23,7 @@ def command(
         typer.Option(
             "--with",
             metavar="LIBRARY_OR_COMMAND",
-            help="A shared library with the NIST interface, or a command that speaks JSON lines.",
+            help="A shared library with NIST's interface, liboqs, or a command that speaks JSON.",
         ),
     ],
     out: Annotated[
@@ -35,6 +37,10 @@ def command(
         list[Path] | None,
         typer.Option(metavar="FILE", help="Run only this JSON vector file, such as a finding."),
     ] = None,
+    known: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Names of failures to expect, one on each line."),
+    ] = None,
     examples: Annotated[int, typer.Option(min=1, help="Cases for hypothesis to try.")] = 100,
     signatures: Annotated[
         int | None,
@@ -42,7 +48,8 @@ def command(
     ] = None,
     timeout: Annotated[float, typer.Option(help="Seconds that one operation may take.")] = 60,
     prefix: Annotated[
-        str | None, typer.Option(help="The start of the symbols, in a library with several sets.")
+        str | None,
+        typer.Option(help="The start of a library's symbols, or an algorithm of liboqs."),
     ] = None,
     guard: Annotated[
         bool,
@@ -61,13 +68,15 @@ def command(
 
     It runs the published suite, trades signatures under the peer's keys, searches with hypothesis,
     audits the peer's signatures for weak or reused vinegar, and checks how a library treats its
-    caller's memory. Exit status 1 means a finding.
+    caller's memory. Exit status 1 means a finding that is not known.
     """
     scheme = parameters.find(name)
     start, cited = options.experiment_seed(seed, 0)
-    FilePlan({"--replay": replay, "--library": library})
+    FilePlan({"--replay": replay, "--library": library, "--known": known})
     if out == STANDARD:
         raise BadInput("--out names a folder, which cannot be standard output")
+    report = Report(scheme.name, Known(known), lambda failure: notice(f"found: {failure.name}"))
+    stopped = None
     # Hypothesis would otherwise leave its caches in the user's folder.
     with tempfile.TemporaryDirectory() as scratch:
         from hypothesis.configuration import set_hypothesis_home_dir
@@ -79,11 +88,8 @@ def command(
         set_hypothesis_home_dir(scratch)
         trusted = implementation(scheme, impl, library)
         try:
-            with (
-                Peer(scheme, target, timeout, prefix, guard) as peer,
-                options.progress("compare") as step,
-            ):
-                report = compare(
+            with Peer(scheme, target, timeout, prefix, guard) as peer:
+                compare(
                     peer,
                     trusted,
                     stages=stage or (REPLAYING if replay else STAGES),
@@ -91,8 +97,14 @@ def command(
                     examples=examples,
                     signatures=signatures,
                     seed=start,
-                    step=step,
+                    report=report,
+                    progress=options.progress,
                 )
+        # Sage answers SIGHUP with an exit.
+        except (KeyboardInterrupt, SystemExit, OilproofError) as error:
+            if not report.findings:
+                raise
+            stopped = error
         finally:
             set_hypothesis_home_dir(None)
     try:
@@ -100,24 +112,46 @@ def command(
     except BadInput as error:
         options.warn(f"the findings are not saved: {error}")
         saved = [[] for _ in report.findings]
-    findings = list(zip(report.findings, saved, strict=True))
     if as_json:
-        rows = [asdict(f) | {"files": list(map(str, paths))} for f, paths in findings]
-        options.print_json(asdict(report) | {"findings": rows} | options.citation(scheme, cited))
+        options.print_json(_json(report, saved) | options.citation(scheme, cited))
     else:
-        options.print_table(
-            ("stage", "ran", "failed", "skipped", ""),
-            ((s.name, s.ran, s.failed, s.skipped, s.note) for s in report.stages),
-        )
-        if not report.seeded:
-            print("note: the peer draws its own randomness, so not all bytes could be compared")
-        for place in report.allowed:
-            print(files.printable(f"allowed difference: {place}"))
-        for finding, paths in findings:
-            more = f" (and {finding.count - 1} more like it)" if finding.count > 1 else ""
-            print(files.printable(f"finding: {finding.stage}: {finding.summary}{more}"))
-            for path in paths:
-                print(files.printable(f"  saved {path}"))
-        print(f"{scheme.name}: {len(findings) or 'no'} finding{'' if len(findings) == 1 else 's'}")
-    if findings:
-        raise typer.Exit(1)
+        _print_text(report, saved)
+    if report.findings:
+        raise stopped or typer.Exit(1)
+
+
+def _json(report: Report, saved: list[list[Path]]) -> dict[str, object]:
+    return {
+        "scheme": report.scheme,
+        "seeded": report.seeded,
+        "operations": report.operations,
+        "complete": report.complete,
+        "stages": [vars(stage) | {"skipped": stage.skipped} for stage in report.stages],
+        "findings": [
+            finding.json() | {"files": list(map(str, paths))}
+            for finding, paths in zip(report.findings, saved, strict=True)
+        ],
+        "known": [finding.json() for finding in report.known],
+        "known_unused": report.expected.unused,
+        "allowed": report.allowed,
+    }
+
+
+def _print_text(report: Report, saved: list[list[Path]]) -> None:
+    options.print_table(
+        ("stage", "ran", "failed", "skipped", ""),
+        ((s.name, s.ran, s.failed, s.skipped, s.note) for s in report.stages),
+    )
+    lines = [
+        f"skipped: {s.name}: {n}, as {why}" for s in report.stages for why, n in s.reasons.items()
+    ]
+    if not report.seeded:
+        lines.append("note: the peer draws its own randomness, so not all bytes could be compared")
+    lines += [f"allowed difference: {place}" for place in report.allowed]
+    lines += [f"note: listed as known, but not seen: {name}" for name in report.expected.unused]
+    lines += [f"known: {name}" for finding in report.known for name in finding.failures]
+    for finding, paths in zip(report.findings, saved, strict=True):
+        lines += finding.lines(paths)
+    count = f"{len(saved) or 'no'} {'new ' * bool(report.known)}finding{'s' * (len(saved) != 1)}"
+    for line in [*lines, f"{report.scheme}: {count}{'' if report.complete else ' so far'}"]:
+        print(files.printable(line))

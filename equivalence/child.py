@@ -15,7 +15,7 @@ from oilproof.vectors.interface import Fault, Hang
 
 # A pair of the largest keys takes 12 million hex digits.
 MAX_ANSWER = 64 * 2**20
-_KEPT_ERRORS = 4096
+_KEPT_ERRORS, _SHOWN = 4096, 300
 
 
 class Child:
@@ -36,7 +36,7 @@ class Child:
 
     def exchange(self, line: bytes, deadline: float) -> bytes:
         """Send a line and return the next one, before `time.monotonic` reaches the deadline."""
-        unsent = memoryview(line + b"\n")
+        unsent, self._errors = memoryview(line + b"\n"), b""
         end = self._received.find(b"\n")
         with selectors.DefaultSelector() as selector:
             selector.register(self._in, selectors.EVENT_WRITE)
@@ -73,7 +73,7 @@ class Child:
     def _receive(self, answered: bool) -> None:
         chunk = os.read(self._out, 2**20)
         if not chunk and not answered:
-            raise Fault(self._last_words())
+            raise self._last_words()
         self._received += chunk
         if len(self._received) > MAX_ANSWER:
             raise Fault(f"the peer's answer is longer than {MAX_ANSWER} bytes")
@@ -83,15 +83,24 @@ class Child:
         self._errors = (self._errors + chunk)[-_KEPT_ERRORS:]
         return bool(chunk)
 
-    def _last_words(self) -> str:
+    def _last_words(self) -> Fault:
         try:
             status = self._process.wait(1)
         except subprocess.TimeoutExpired:
-            return "the peer closed its output"
+            return Fault("the peer closed its output")
         with suppress(BlockingIOError):
             self._keep_errors()
         cause = f"exited with status {status}"
         if status < 0:
             cause = f"crashed with signal {-status} ({signal.strsignal(-status)})"
-        said = self._errors.decode(errors="replace").strip().splitlines()
-        return f"the peer {cause}" + (f": {files.printable(said[-1], 200)}" if said else "")
+        said = self._errors.decode(errors="replace").strip()
+        return quoting(f"the peer {cause}", said, line=-1)
+
+
+def quoting(words: str, said: str, line: int, kind: type[Fault] = Fault) -> Fault:
+    """A fault whose message ends with one line of the peer's text, and that keeps the rest."""
+    if not (lines := said.splitlines()):
+        return kind(words)
+    shown = files.printable(lines[line], _SHOWN)
+    whole = len(lines) == 1 and len(said) <= _SHOWN
+    return kind(f"{words}: {shown}", "" if whole else said[:_KEPT_ERRORS])

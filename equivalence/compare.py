@@ -1,34 +1,38 @@
 """Testing an implementation against ours: the suite, its keys, hypothesis, the audit, memory."""
 
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
-from oilproof.attacks import weak_tests
-from oilproof.drbg import DRBG_SEED_BYTES, Drbg
-from oilproof.equivalence import memory, ours
+from oilproof.attacks.progress import Progress, silent
+from oilproof.drbg import DRBG_SEED_BYTES, Drbg, Random
+from oilproof.equivalence import groups, memory, ours, vinegar
 from oilproof.equivalence.cases import cases
 from oilproof.equivalence.exchange import exchange
+from oilproof.equivalence.findings import Failure
+from oilproof.equivalence.in_process import InProcess
 from oilproof.equivalence.peer import Peer
 from oilproof.equivalence.placements import PLAIN, STRICT
 from oilproof.equivalence.properties import Agreement
-from oilproof.equivalence.report import Finding, Report, Stage
+from oilproof.equivalence.report import Report, Stage
+from oilproof.equivalence.run import GiveUp, Run
 from oilproof.errors import BadInput, SigningFailed, Unsupported
 from oilproof.parameters import Scheme
 from oilproof.vectors import check, document, published
 from oilproof.vectors.document import Json
-from oilproof.vectors.interface import Fault, Hang, Implementation
-from oilproof.vectors.runner import OPERATIONS, Outcome, Runner
+from oilproof.vectors.interface import LACKING, Fault, Hang, Implementation
+from oilproof.vectors.runner import OPERATIONS, Outcome, Runner, steps
 
 STAGES = ("suite", "exchange", "hypothesis", "audit", "memory")
-REPLAYING = ("suite", "memory")
+REPLAYING = ("suite", "exchange", "memory")
 EXAMPLES = 100
 
-# By default the audit takes so many signatures, and then what its tests need while the time lasts.
-SIGNATURES, SIGNING_SECONDS = 64, 30
-
 _EXCHANGES = 3
-_MOST_CRASHES = 10
+_SHRINK_SECONDS = 30
+_NOT_RUN, _CUT_SHORT = "not run", "stopped early"
+
+_Files = Sequence[tuple[Path, Json]]
 
 
 def compare(
@@ -40,46 +44,56 @@ def compare(
     examples: int = EXAMPLES,
     signatures: int | None = None,
     seed: bytes = bytes(DRBG_SEED_BYTES),
-    step: Callable[[str], None] = lambda stage: None,
+    report: Report | None = None,
+    progress: Progress = silent,
 ) -> Report:
     """Run these stages. `vectors` are JSON files to run in place of the published suite.
 
-    A peer may have the attributes `solvers` and `precompute`, to say what it offers.
+    A `report` that is given is filled as the run goes, so that it outlasts an interruption.
     A run in which no test could be made is `Unsupported`.
     """
     if unknown := set(stages) - set(STAGES):
         raise BadInput(f"unknown stage {min(unknown)[:40]!r}: choose from {', '.join(STAGES)}")
     if vectors and not set(stages) & set(REPLAYING):
-        raise BadInput(f"vector files are run by the stages {' and '.join(REPLAYING)} alone")
-    loaded = _load(peer.scheme, vectors) if set(stages) & set(REPLAYING) else []
-    run = _Comparison(peer, trusted or ours.implementation(peer.scheme), seed, step)
+        raise BadInput(f"vector files are run by the stages {', '.join(REPLAYING)} alone")
+    loaded = _load(peer.scheme, vectors) if vectors or {"suite", "memory"} & set(stages) else []
+    report, tested = report or Report(peer.scheme.name), peer
+    if not isinstance(tested, Peer):
+        tested = InProcess(peer)
+    runner = Runner(tested, trusted or ours.implementation(peer.scheme))
+    run = _Comparison(tested, Run(runner, report, progress), seed)
     work: dict[str, Callable[[Stage], None]] = {
         "suite": lambda stage: run.suite(stage, loaded),
-        "exchange": run.exchange,
+        "exchange": lambda stage: run.exchange(stage, loaded if vectors else ()),
         "hypothesis": lambda stage: run.properties(stage, examples),
-        "audit": lambda stage: run.audit(stage, signatures),
+        "audit": lambda stage: vinegar.audit(run.run, stage, run.rng, signatures),
         "memory": lambda stage: run.memory(stage, loaded, more=not vectors),
     }
-    report = run.report
-    stopped = not run.attempt(Stage("start"), run.probe)
-    if not stopped and "memory" not in stages:
-        stopped = not run.attempt(Stage("start"), run.probe_strictly)
-    report.stages = [Stage(name) for name in STAGES if name in stages]
-    # What `memory` finds decides the buffers of the others.
-    for stage in sorted(report.stages, key=lambda stage: stage.name != "memory"):
-        if stopped:
-            stage.note = "not run: the peer keeps failing"
-        else:
-            stopped = not run.attempt(stage, work[stage.name])
-    report.findings = report.findings or run.unreported[:1]
+    report.operations = runner.operations
+    report.stages = [Stage(name, note=_NOT_RUN) for name in STAGES if name in stages]
+    try:
+        run.probe(strictly="memory" not in stages)
+        # What `memory` finds decides the buffers of the others.
+        for stage in sorted(report.stages, key=lambda stage: stage.name != "memory"):
+            stage.note = _CUT_SHORT
+            work[stage.name](stage)
+            stage.note = stage.note.removeprefix(_CUT_SHORT)
+        report.complete = True
+    except GiveUp:
+        for stage in report.stages:
+            stage.note += ": the peer keeps hanging" * (stage.note in (_NOT_RUN, _CUT_SHORT))
+        if not report.findings:
+            raise Unsupported("the peer keeps hanging, so not every test could be run") from None
     if not report.findings and not any(stage.ran for stage in report.stages):
-        reasons = (f"{s.name}: {s.note or 'every test was skipped'}" for s in report.stages)
+        reasons = (
+            f"{s.name}: {s.note or ', '.join(s.reasons) or 'no test'}" for s in report.stages
+        )
         raise Unsupported(f"nothing was tested ({'; '.join(reasons) or 'no stage was named'})")
     return report
 
 
-def _load(scheme: Scheme, paths: Sequence[Path]) -> list[tuple[Path, Json]]:
-    kinds, loaded = ("sign", "verify", "digest"), []
+def _load(scheme: Scheme, paths: Sequence[Path]) -> _Files:
+    kinds, loaded = ("verify", "sign", "digest"), []
     for path in paths or [published.FOLDER / published.name(scheme, kind) for kind in kinds]:
         vectors = check.load(path)
         if vectors["algorithm"].strip().lower() != scheme.name.lower():
@@ -90,177 +104,123 @@ def _load(scheme: Scheme, paths: Sequence[Path]) -> list[tuple[Path, Json]]:
     return loaded
 
 
-class _GiveUp(Exception):
-    """Going on would cost a timeout or a restart for each test."""
+def _groups(loaded: _Files) -> list[Json]:
+    return [group for _, vectors in loaded for group in vectors["testGroups"]]
 
 
 class _Comparison:
-    def __init__(
-        self,
-        peer: Implementation,
-        trusted: Implementation,
-        seed: bytes,
-        step: Callable[[str], None],
-    ) -> None:
-        self.peer, self.trusted, self.step = peer, trusted, step
-        self.seed, self.rng = seed, Drbg(seed)
-        self.scheme = peer.scheme
-        self.runner = Runner(peer, trusted)
-        self.report = Report(self.scheme.name)
+    def __init__(self, peer: Peer | InProcess, run: Run, seed: bytes) -> None:
+        self.peer, self.run, self.runner, self.report = peer, run, run.runner, run.report
         self.library = peer if isinstance(peer, Peer) and peer.symbols else None
-        # Failures that `memory` set aside as another stage's to report.
-        self.unreported: list[Finding] = []
+        # `memory` has a generator of its own, so that a seed gives the other stages the same
+        # cases without it.
+        self.rng, self.memory_rng = Drbg(seed), Drbg(bytes(255 - byte for byte in seed))
 
-    def attempt(self, stage: Stage, work: Callable[[Stage], None]) -> bool:
-        """Whether the peer is fit for another stage."""
-        try:
-            work(stage)
-        except _GiveUp:
-            return False
-        except (Fault, SigningFailed) as error:
-            self._found(stage, str(error))
-            return not isinstance(error, Hang)
-        return True
-
-    def probe(self, stage: Stage) -> None:
-        """Learn whether the peer draws from the generator that it is given."""
-        draws = []
+    def probe(self, strictly: bool) -> None:
+        """Learn whether the peer draws from the generator that it is given, and, in place of
+        `memory`, whether a library can bear strict buffers at all."""
+        runner, seed = self.runner, self.rng(DRBG_SEED_BYTES)
+        keys = groups.keygen(runner, seed, "the first key pair")
+        case = "the first message", self.rng(DRBG_SEED_BYTES), b"oilproof"
+        signed, sk = groups.sign(runner, seed, [case]), runner.trusted_keys(seed)[1]
         if self.library:
             self.library.placement = PLAIN
+        if "keygen" in runner.operations:
+            runner.exact_keys = self._draws(keys, self.peer.keygen)
+        if "sign" in runner.operations:
+            draws = self._draws(signed, partial(self.peer.sign, sk, case[2]))
+            # Rainbow's format derives the vinegar and the salt from the key and the message.
+            runner.exact_signatures = draws or self.peer.scheme.format == "rainbow"
+        self.report.seeded = runner.exact_keys and runner.exact_signatures
+        if self.library and strictly:
+            trials = memory.Memory(self.run, self.library, Stage("start"), self.memory_rng)
+            trials.place(trials.passing([keys, signed], reported=False), [STRICT])
+            self._place(self.library, trials.misused)
+
+    def _draws(self, group: Json, operation: Callable[[Random], object]) -> bool:
+        drbg, draws = Drbg(bytes.fromhex(group["tests"][0]["seed"])), []
 
         def rng(length: int) -> bytes:
             draws.append(length)
-            return self.rng(length)
+            return drbg(length)
 
-        self.peer.keygen(rng)
-        self.runner.exact_keys = self.report.seeded = bool(draws)
-        draws.clear()
-        self.peer.sign(self.trusted.keygen(self.rng)[1], b"oilproof", rng)
-        # Rainbow's format derives the vinegar and the salt from the key and the message.
-        self.runner.exact_signatures = bool(draws) or self.scheme.format == "rainbow"
-        self.report.seeded &= self.runner.exact_signatures
-
-    def probe_strictly(self, stage: Stage) -> None:
-        """In place of `memory`: learn whether the library can bear strict buffers at all."""
-        if not self.library:
-            return
-        self.library.placement, rng = STRICT, Drbg(bytes(DRBG_SEED_BYTES))
-        pk, sk = self.trusted.keygen(rng)
         try:
-            self.peer.keygen(rng)
-            self.peer.verify(pk, b"oilproof", self.peer.sign(sk, b"oilproof", rng))
-        except Hang:
-            raise
+            operation(rng)
         except (Fault, SigningFailed) as error:
-            self._found(stage, f"with {STRICT.text}: {error}")
-            self._place(self.library, misused=True)
+            self.report.add(Failure.raised("start", group, error))
+            if isinstance(error, Hang):
+                raise GiveUp from None
+        return bool(draws)
 
-    def memory(self, stage: Stage, loaded: Sequence[tuple[Path, Json]], more: bool) -> None:
+    def memory(self, stage: Stage, loaded: _Files, more: bool) -> None:
         if not self.library:
-            stage.note = "not run: only a shared library works in our buffers"
+            stage.note = f"{_NOT_RUN}: only a shared library works in our buffers"
             return
-        # A generator of its own, so that a seed gives the other stages the same cases without it.
-        rng = Drbg(bytes(255 - byte for byte in self.seed))
-        groups = [group for _, vectors in loaded for group in vectors["testGroups"]]
-        groups += memory.messages(self.runner, rng) if more else ()
-        trials = memory.Memory(self.library, self.runner, rng, stage, self.step)
-        try:
-            trials.run(groups)
-        except Hang:
-            raise _GiveUp from None
-        finally:
-            self.report.findings += trials.findings.values()
-            self.unreported = trials.plain
-            self._place(self.library, misused=bool(trials.findings))
+        own = memory.messages(self.runner, self.memory_rng) if more else ()
+        trials = memory.Memory(self.run, self.library, stage, self.memory_rng)
+        trials.place(trials.passing([*_groups(loaded), *own]))
+        self._place(self.library, trials.misused)
 
     def _place(self, library: Peer, misused: bool) -> None:
         """A misuse that is already reported would hide all that the other stages look for."""
         library.placement = PLAIN if misused and not library.guard else STRICT
 
-    def suite(self, stage: Stage, loaded: Sequence[tuple[Path, Json]]) -> None:
-        for path, vectors in loaded:
-            self._tally(stage, f"{path.name} ", self.runner.run(vectors))
+    def suite(self, stage: Stage, loaded: _Files) -> None:
+        with self.run.progress(stage.name, sum(steps(vectors) for _, vectors in loaded)) as step:
+            for path, vectors in loaded:
+                for outcome in self.runner.run(vectors, step):
+                    place = f"{path.name} {document.place(outcome.test)}"
+                    if outcome.status == "skipped":
+                        stage.reasons[outcome.detail] += 1
+                        continue
+                    stage.ran += 1
+                    if outcome.status == "allowed":
+                        self.report.allowed.append(place)
+                    elif outcome.failed:
+                        self.run.fail(stage, Failure.of(stage.name, place, outcome))
 
-    def exchange(self, stage: Stage) -> None:
-        for index in range(_EXCHANGES):
-            self.step(stage.name)
-            stage.ran += 1
-            if finding := exchange(self.peer, self.trusted, self.rng, 33 * index):
-                return self._found(stage, finding.summary, finding.files)
+    def exchange(self, stage: Stage, replayed: _Files) -> None:
+        tests = (t for g in _groups(replayed) if g["type"] == "KeyGen" for t in g["tests"])
+        seeds = [bytes.fromhex(test["seed"]) for test in tests]
+        seeds += [self.rng(DRBG_SEED_BYTES) for _ in range(0 if replayed else _EXCHANGES)]
+        with self.run.progress(stage.name, len(seeds)) as step:
+            for seed in seeds:
+                if "keygen" not in self.runner.operations:
+                    stage.reasons[f"it {LACKING['keygen']}"] += 1
+                    continue
+                step()
+                stage.ran += 1
+                for failure in exchange(self.runner, seed):
+                    self.run.fail(stage, failure)
 
     def properties(self, stage: Stage, examples: int) -> None:
-        solvers = getattr(self.peer, "solvers", ("gauss",))
-        strategy = cases(self.scheme, solvers, getattr(self.peer, "precompute", False))
-        stage.ran, outcome = Agreement(self.runner).search(
-            strategy, examples, self.rng(16), lambda: self.step(stage.name)
-        )
-        if outcome:
-            stage.failed = 1
-            place = outcome.test["comment"]
-            self.report.findings.append(Finding.of(self.scheme, stage.name, place, [outcome]))
-            if outcome.status == "hung":
-                raise _GiveUp
+        """Every case runs, whatever fails. Then each failure that made a new finding is shrunk."""
+        strategy = cases(self.peer.scheme, self.peer.solvers, self.peer.precompute)
+        agreement = Agreement(self.runner, strategy, examples, self.rng(16))
+        new: list[Failure] = []
 
-    def audit(self, stage: Stage, count: int | None) -> None:
-        try:
-            from oilproof.attacks.audit import audit
-        except ModuleNotFoundError as error:
-            stage.skipped = count or SIGNATURES
-            stage.note = f"skipped: the audit needs Sage ({error})"
-            return
-        tests, deadline = weak_tests.tests(self.scheme), time.monotonic() + SIGNING_SECONDS
-        # A toy has so few vinegars that a long run of honest ones would repeat one.
-        wanted = SIGNATURES if self.scheme.status == "toy" else max(test.needs for test in tests)
-        pk, sk = self.trusted.keygen(self.rng)
-        signatures = []
-        for index in range(count or wanted):
-            if not count and index >= SIGNATURES and time.monotonic() > deadline:
-                break
-            self.step(stage.name)
-            message = f"message {index}".encode()
-            signatures.append(self.peer.sign(sk, message, self.rng))
+        def failure(outcome: Outcome) -> Failure:
+            return Failure.of(stage.name, outcome.test["comment"], outcome)
+
+        def like(first: Failure, outcome: Outcome) -> bool:
+            other = failure(outcome)
+            return (other.name, other.kind) == (first.name, first.kind)
+
+        def tally(outcomes: list[Outcome]) -> None:
+            step()
+            if all(outcome.status == "skipped" for outcome in outcomes):
+                stage.reasons[outcomes[-1].detail] += 1
+                return
             stage.ran += 1
-            if not self.trusted.verify(pk, message, signatures[-1]):
-                kept = {"pk": pk, "msg": message, "sig": signatures[-1]}
-                return self._found(stage, "the peer made an invalid signature", kept)
-        result = audit(self.scheme, pk, signatures, most_grouped=SIGNATURES)
-        short = [test for test in tests if test.lacks(result.distinct)]
-        stage.note = (
-            f"{result.searched}; {len(tests) - len(short)} of {len(tests)} tests for weak vinegar"
-        )
-        if short:
-            stage.note += f" in full, and all with --signatures {max(test.needs for test in short)}"
-        kept = {"pk": pk, "sigs": "".join(f"{each.hex()}\n" for each in signatures).encode()}
-        if result.reuse_found:
-            shared = f"{sum(map(len, result.groups))} of {len(signatures)} signatures"
-            self._found(stage, f"{shared} share vinegar, which gives away the key", kept)
-        elif result.weak_found:
-            found = "; ".join(pattern.text for pattern in result.weak.patterns)
-            loss = "gives away" if result.key else "weakens"
-            self._found(stage, f"weak vinegar, which {loss} the key: {found}", kept)
+            failures = [failure(outcome) for outcome in outcomes if outcome.failed]
+            stage.failed += bool(failures)
+            for each in failures:
+                new.extend([each] * self.report.add(each))
+                self.run.waited(each)
 
-    def _found(self, stage: Stage, summary: str, kept: dict[str, bytes] | None = None) -> None:
-        stage.failed += 1
-        self.report.findings.append(Finding(stage.name, summary, files=kept or {}))
-
-    def _tally(self, stage: Stage, source: str, outcomes: Iterable[Outcome]) -> None:
-        failures: dict[tuple[str, ...], list[Outcome]] = {}
-        crashes = 0
-        for outcome in outcomes:
-            self.step(stage.name)
-            stage.skipped += outcome.status == "skipped"
-            stage.ran += outcome.status != "skipped"
-            stage.failed += outcome.failed
-            if outcome.status == "allowed":
-                self.report.allowed.append(f"{source}{document.place(outcome.test)}")
-            if outcome.failed:
-                failures.setdefault(tuple(outcome.test["flags"]), []).append(outcome)
-            crashes += {"crashed": 1, "hung": _MOST_CRASHES}.get(outcome.status, 0)
-            if crashes >= _MOST_CRASHES:
-                break
-        for same in failures.values():
-            place = source + document.place(same[0].test)
-            self.report.findings.append(Finding.of(self.scheme, stage.name, place, same))
-        if crashes >= _MOST_CRASHES:
-            stage.note = "stopped early"
-            raise _GiveUp
+        with self.run.progress(stage.name, examples) as step:
+            agreement.explore(tally)
+        deadline = time.monotonic() + _SHRINK_SECONDS
+        for first in new:
+            if smallest := agreement.shrink(partial(like, first), deadline):
+                self.report.add(failure(smallest))

@@ -1,37 +1,47 @@
 """Keys that a peer made: each side signs with them, and the other verifies."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from oilproof.drbg import Random
-from oilproof.equivalence.report import Finding
+from oilproof.drbg import Drbg, Random
+from oilproof.equivalence import groups
+from oilproof.equivalence.findings import Failure
 from oilproof.errors import BadInput, SigningFailed
-from oilproof.vectors.interface import Implementation
+from oilproof.vectors.interface import Fault
+from oilproof.vectors.runner import Runner
+
+STAGE = "exchange"
+_COMMENT = "a key pair of the peer's own"
 
 
-def exchange(
-    peer: Implementation, trusted: Implementation, rng: Random, length: int
-) -> Finding | None:
-    """What is wrong with a new key pair of the peer, on a message of this length."""
-    pk, sk = peer.keygen(rng)
-    message = rng(length)
-    if fault := next(_faults(peer, trusted, rng, pk, sk, message), None):
-        return Finding("exchange", fault, files={"pk": pk, "sk": sk, "msg": message})
-    return None
+def exchange(runner: Runner, seed: bytes) -> Iterator[Failure]:
+    """What is wrong with the pair that the peer makes from this seed, or from its own."""
+    rng, group, kept = Drbg(seed), groups.keygen(runner, seed, _COMMENT), {}
+    try:
+        pk, sk = runner.impl.keygen(rng)
+        kept = {"pk": pk, "sk": sk, "msg": rng(rng(1)[0])}
+        for outcome, text in _faults(runner, rng, pk, sk, kept["msg"]):
+            test = text.partition(":")[0]
+            yield Failure(STAGE, outcome, test, text, test, group=group, files=kept)
+    except (Fault, SigningFailed) as error:
+        yield replace(Failure.raised(STAGE, group, error), files=kept)
 
 
 def _faults(
-    peer: Implementation, trusted: Implementation, rng: Random, pk: bytes, sk: bytes, message: bytes
-) -> Iterator[str]:
+    runner: Runner, rng: Random, pk: bytes, sk: bytes, message: bytes
+) -> Iterator[tuple[str, str]]:
+    peer, trusted = runner.impl, runner.trusted
     try:
         peer.scheme.check_key("public", len(pk))
         peer.scheme.check_key("secret", len(sk))
         signature = trusted.sign(sk, message, rng)
     except (BadInput, SigningFailed) as error:
-        yield f"the peer made a key that we cannot use: {error}"
+        yield "differs", f"the peer made a key that we cannot use: {error}"
         return
     if not trusted.verify(pk, message, signature):
-        yield "the peer made two keys that do not belong together"
-    if not peer.verify(pk, message, signature):
-        yield "under its own key, the peer rejects our signature"
-    if not trusted.verify(pk, message, peer.sign(sk, message, rng)):
-        yield "under its own key, the peer makes a signature that we reject"
+        yield "differs", "the peer made two keys that do not belong together"
+        return
+    if "verify" in runner.operations and not peer.verify(pk, message, signature):
+        yield "rejected", "under its own key, the peer rejects our signature"
+    if "sign" in runner.operations and not trusted.verify(pk, message, peer.sign(sk, message, rng)):
+        yield "differs", "under its own key, the peer makes a signature that we reject"

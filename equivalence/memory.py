@@ -1,148 +1,118 @@
 """The stage `memory`: tests that a library passes in plain buffers, under every other placement."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
-from oilproof.drbg import DRBG_SEED_BYTES, Drbg, Random
+from oilproof.drbg import DRBG_SEED_BYTES, Random
+from oilproof.equivalence import groups
 from oilproof.equivalence.arena import WITNESSES
 from oilproof.equivalence.exchange import exchange
+from oilproof.equivalence.findings import Failure
 from oilproof.equivalence.peer import Peer
 from oilproof.equivalence.placements import PLAIN, TRIALS, Placement
-from oilproof.equivalence.report import Finding, Stage, cause
-from oilproof.errors import SigningFailed
-from oilproof.vectors import document
+from oilproof.equivalence.report import Stage
+from oilproof.equivalence.run import Run
+from oilproof.errors import Unsupported
 from oilproof.vectors.document import Json
-from oilproof.vectors.interface import Fault, Hang
 from oilproof.vectors.runner import Runner
 
 # Each remainder of a 32-byte vector. The two after it differ in contents, and then in key, alone.
 _LENGTHS = (*range(33), 32, 32)
-_MOST_PLAIN_FAILURES = 10
 
-
-@dataclass(frozen=True)
-class _Failure:
-    cause: str
-    finding: Finding
-
-
-class _Skipped(Exception):
-    """The peer cannot be asked for this test."""
-
-
-# A check is told how to name its trial in a finding.
-_Check = Callable[[str], _Failure | None]
+# It raises `Unsupported` if the peer cannot be asked.
+_Check = Callable[[], Failure | None]
 
 
 def messages(runner: Runner, rng: Random) -> Iterator[Json]:
     """Groups that sign and verify a message of each short length."""
     for lengths in (_LENGTHS[:-1], _LENGTHS[-1:]):
-        key_seed, tests = rng(DRBG_SEED_BYTES), []
-        pk, sk = runner.trusted_keys(key_seed)
-        for length in lengths:
-            seed, message = rng(DRBG_SEED_BYTES), rng(length)
-            signature = runner.trusted.sign(sk, message, Drbg(seed))
-            comment = f"a message of {length} bytes"
-            tests.append(document.test(comment, ["Basic"], seed=seed, msg=message, sig=signature))
-        yield {"type": "Sign", "key": document.key(key_seed, pk, sk), "tests": tests}
+        cases = ((f"a message of {n} bytes", rng(DRBG_SEED_BYTES), rng(n)) for n in lengths)
+        yield groups.sign(runner, rng(DRBG_SEED_BYTES), cases)
 
 
 class Memory:
-    """`findings` gets one for each cause. `plain` gets the failures that no placement causes."""
+    """`misused` tells whether some placement made a test fail."""
 
-    def __init__(
-        self, peer: Peer, runner: Runner, rng: Random, stage: Stage, step: Callable[[str], None]
+    def __init__(self, run: Run, peer: Peer, stage: Stage, rng: Random) -> None:
+        self._run, self._peer, self._stage, self._rng = run, peer, stage, rng
+        self.misused = False
+
+    def passing(self, given: Iterable[Json], reported: bool = True) -> dict[str, list[_Check]]:
+        """The tests that pass in plain buffers, by their type."""
+        self._peer.placement, checks = PLAIN, [*self._checks(given)]
+        kinds: dict[str, list[_Check]] = {}
+        with self._run.progress(f"{self._stage.name}, in plain buffers", len(checks)) as step:
+            for kind, check in checks:
+                step()
+                try:
+                    failure = check()
+                except Unsupported as error:
+                    self._stage.reasons[str(error)] += 1
+                    continue
+                if not failure:
+                    kinds.setdefault(kind, []).append(check)
+                    continue
+                self._stage.reasons["it fails the test in any buffers"] += 1
+                if reported or failure.outcome == "hung":
+                    self._run.report.add(failure)
+                    self._run.waited(failure)
+        return kinds
+
+    def place(
+        self, kinds: dict[str, list[_Check]], placements: Sequence[Placement] = TRIALS
     ) -> None:
-        self._peer, self._runner, self._rng = peer, runner, rng
-        self._stage, self._step = stage, step
-        self.findings: dict[str, Finding] = {}
-        self.plain: list[Finding] = []
-
-    def run(self, groups: Iterable[Json]) -> None:
-        """Under each placement, each kind of test runs as far as its first failure."""
+        """Under each placement, each type of test runs as far as its first failure."""
+        roles, apart = self._peer.symbols.keys(), [each for each in placements if not each.in_place]
+        attached = placements if roles & {"sign", "open"} else apart
+        trials = [(kind, placement, False) for placement in attached for kind in kinds]
+        if roles >= {"sign", "signature"} and "Sign" in kinds:
+            trials += [("Sign", placement, True) for placement in (PLAIN, *apart)]
+        total = sum(len(kinds[kind]) for kind, _, _ in trials)
         try:
-            self._peer.placement = PLAIN
-            kinds = self._passing(self._checks(groups))
-            for placement in TRIALS:
-                for checks in kinds.values():
-                    self._passes(checks, placement)
-            if "signature" in self._peer.symbols:
-                self._peer.detached = True
-                for placement in (PLAIN, *(each for each in TRIALS if not each.in_place)):
-                    if not self._passes(kinds.get("Sign", ()), placement) and placement == PLAIN:
+            with self._run.progress(self._stage.name, total) as step:
+                for kind, self._peer.placement, self._peer.detached in trials:
+                    if not self._passes(kind, kinds[kind], step) and self._peer.placement == PLAIN:
                         break
         finally:
             self._peer.detached = False
 
-    def _checks(self, groups: Iterable[Json]) -> Iterator[tuple[str, _Check]]:
-        for group in groups:
+    def _checks(self, given: Iterable[Json]) -> Iterator[tuple[str, _Check]]:
+        runner = self._run.runner
+        for group in given:
             # A digest is hundreds of signatures like the others.
             for test in group["tests"] if group["type"] != "Digest" else ():
                 yield group["type"], partial(self._vector, {**group, "tests": [test]})
-        if not self._runner.exact_keys:
+        if "keygen" in runner.operations and not runner.exact_keys:
             yield from [("KeyGen", self._own_keys)] * WITNESSES
 
-    def _passing(self, checks: Iterable[tuple[str, _Check]]) -> dict[str, list[_Check]]:
-        kinds: dict[str, list[_Check]] = {}
-        for kind, check in checks:
-            self._step(self._stage.name)
-            try:
-                failure = check("whatever the buffers")
-            except _Skipped:
-                self._stage.skipped += 1
-                continue
-            if not failure:
-                kinds.setdefault(kind, []).append(check)
-                continue
-            self.plain.append(failure.finding)
-            self._stage.skipped += 1
-            self._stage.note = f"tests that fail in any buffers: {len(self.plain)}"
-            if len(self.plain) == _MOST_PLAIN_FAILURES:
-                self._stage.note += "; the rest were not tried"
-                break
-        return kinds
-
-    def _passes(self, checks: Sequence[_Check], placement: Placement) -> bool:
-        self._peer.placement = placement
+    def _passes(self, kind: str, checks: Sequence[_Check], step: Callable[[], None]) -> bool:
         detached = f"{self._peer.symbols['signature']}, " if self._peer.detached else ""
+        trial = f"{detached}with {self._peer.placement.text}"
         for check in checks:
-            self._step(self._stage.name)
+            step()
+            try:
+                failure = check()
+            except Unsupported as error:
+                self._stage.reasons[str(error)] += 1
+                continue
             self._stage.ran += 1
-            if failure := check(f"{detached}with {placement.text}"):
-                self._stage.failed += 1
-                self.findings.setdefault(failure.cause, failure.finding)
+            if failure:
+                self.misused, what = True, failure.summary.partition(": ")[2] or failure.summary
+                misuse = replace(failure, stage=self._stage.name, outcome="memory", kind=what)
+                test, summary = f"{kind}, {trial}", f"{trial}: {failure.summary}"
+                self._run.fail(self._stage, replace(misuse, test=test, summary=summary))
+                self._run.waited(failure)
                 return False
         return True
 
-    def _vector(self, group: Json, trial: str) -> _Failure | None:
-        # A runner remembers the keys that the peer has made, so each check needs a new one.
-        shared = self._runner
-        runner = Runner(self._peer, shared.trusted, shared.exact_keys, shared.exact_signatures)
-        runner.trusted_keys = shared.trusted_keys
-        [outcome] = runner.run({"testGroups": [group]})
+    def _vector(self, group: Json) -> Failure | None:
+        self._run.runner.forget_keys()
+        [outcome] = self._run.runner.run({"testGroups": [group]})
         if outcome.status == "skipped":
-            raise _Skipped
-        if not outcome.failed:
-            return None
-        place = f"{trial}: {outcome.test['comment'][:100]}"
-        finding = Finding.of(self._peer.scheme, self._stage.name, place, [outcome])
-        if outcome.status == "hung":
-            self._stage.failed += 1
-            self.findings[cause(outcome)] = finding
-            raise Hang(outcome.detail)
-        return _Failure(cause(outcome), finding)
+            raise Unsupported(outcome.detail)
+        comment = outcome.test["comment"][:100]
+        return Failure.of(self._stage.name, comment, outcome) if outcome.failed else None
 
-    def _own_keys(self, trial: str) -> _Failure | None:
-        try:
-            finding = exchange(self._peer, self._runner.trusted, self._rng, 32)
-        except (Fault, SigningFailed) as error:
-            finding = Finding("", str(error))
-            if isinstance(error, Hang):
-                self._stage.failed += 1
-                self.findings[str(error)] = Finding(self._stage.name, f"{trial}: {error}")
-                raise
-        if finding is None:
-            return None
-        named = replace(finding, stage=self._stage.name, summary=f"{trial}: {finding.summary}")
-        return _Failure(finding.summary, named)
+    def _own_keys(self) -> Failure | None:
+        return next(exchange(self._run.runner, self._rng(DRBG_SEED_BYTES)), None)

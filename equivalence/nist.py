@@ -1,41 +1,38 @@
-"""A shared library with NIST's crypto_sign interface, loaded into this process.
+"""A shared library with NIST's crypto_sign interface, or with part of it, in this process.
 
-The functions are found under any prefix. The library's `randombytes` is replaced by ours wherever
-the dynamic linker resolves it. A fault in the library ends this process: `peer` runs it in a child.
+The library's `randombytes` is replaced by ours wherever the dynamic linker resolves it. A fault in
+the library ends this process: `peer` runs it in a child.
 """
 
 import ctypes
 import os
-import re
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
-from elftools.common.exceptions import ELFError
-from elftools.elf.elffile import ELFFile
-
 from oilproof import files, tools
 from oilproof.drbg import Random
+from oilproof.equivalence import liboqs
 from oilproof.equivalence.arena import Arena, Buffer
+from oilproof.equivalence.exports import OPERATION, dynamic_symbols, interface
 from oilproof.equivalence.placements import PLAIN, STRICT
 from oilproof.errors import BadInput, MissingTool, SigningFailed, Unsupported
-from oilproof.libraries import check_loadable
 from oilproof.parameters import Scheme, find
-from oilproof.vectors.interface import Fault
+from oilproof.vectors.interface import Fault, Split
 
 _POINTER, _LENGTH = ctypes.c_void_p, ctypes.c_ulonglong
 
-# Each role, with the endings that its name has and the types of its arguments.
-_ROLES: dict[str, tuple[tuple[str, ...], list[type]]] = {
-    "keypair": (("keypair",), [_POINTER, _POINTER]),
-    "sign": (("sign", ""), [_POINTER, _POINTER, _POINTER, _LENGTH, _POINTER]),
-    "open": (("open",), [_POINTER, _POINTER, _POINTER, _LENGTH, _POINTER]),
-    "signature": (("signature",), [_POINTER, _POINTER, _POINTER, _LENGTH, _POINTER]),
-    "verify": (("verify",), [_POINTER, _LENGTH, _POINTER, _LENGTH, _POINTER]),
+# The types of each role's arguments.
+_ARGUMENTS: dict[str, list[type]] = {
+    "keypair": [_POINTER, _POINTER],
+    "sign": [_POINTER, _POINTER, _POINTER, _LENGTH, _POINTER],
+    "open": [_POINTER, _POINTER, _POINTER, _LENGTH, _POINTER],
+    "signature": [_POINTER, _POINTER, _POINTER, _LENGTH, _POINTER],
+    "verify": [_POINTER, _LENGTH, _POINTER, _LENGTH, _POINTER],
 }
-_REQUIRED = {"keypair", "sign", "open"}
 
 _DRAW = ctypes.CFUNCTYPE(None, _POINTER, ctypes.c_size_t)
 _SHIM = """
@@ -51,8 +48,8 @@ int RANDOMBYTES(unsigned char *out, size_t length) {
 
 
 class NistLibrary:
-    """An implementation. `symbols` and `addresses` have the keys keypair, sign and open, and
-    also signature and verify if the library has those detached forms.
+    """An implementation. `symbols` and `addresses` have the roles that the library exports:
+    keypair, sign and open, and the detached forms signature and verify. liboqs has three of them.
 
     `arena` lays out the buffers: plainly at first, or strictly with `guard`. While `detached` is
     set, signing calls `signature` and not `sign`.
@@ -65,17 +62,23 @@ class NistLibrary:
         self.arena, self.detached = Arena(STRICT if guard else PLAIN), False
         defined, imported = dynamic_symbols(path)
         self.symbols = interface(self.scheme, defined, prefix)
+        self.operations = tuple(dict.fromkeys(OPERATION[role] for role in self.symbols))
         sources = sorted(name for name in defined | imported if name.endswith("randombytes"))
         self._draws = [_interpose(name) for name in sources if name.isidentifier()]
         try:
             library = ctypes.CDLL(str(path.absolute()))
         except OSError as error:
             raise BadInput(f"cannot load {error}") from None
-        self._functions = {role: library[name] for role, name in self.symbols.items()}
+        self._functions: dict[str, Callable[..., int]] = {}
         self.addresses: dict[str, int] = {}
-        for role, function in self._functions.items():
-            function.argtypes = _ROLES[role][1]
+        for role, name in self.symbols.items():
+            self._functions[role] = function = library[name]
+            function.argtypes = _ARGUMENTS[role]
             self.addresses[role] = ctypes.cast(function, _POINTER).value or 0
+        if self.symbols == liboqs.SYMBOLS:
+            self._functions = liboqs.functions(library, self.scheme, prefix)
+            self._draws.append(_interpose(liboqs.GENERATOR))
+            liboqs.take_generator(library)
 
     def supply(self, address: int | None) -> None:
         """Make `randombytes` call the C function `void draw(unsigned char *, size_t)`.
@@ -103,11 +106,12 @@ class NistLibrary:
         precompute: bool = False,
     ) -> bytes:
         if solver != "gauss" or precompute:
-            raise Unsupported("the NIST interface has no choice of solver and no precomputation")
-        role, name, head = ("signature", "sig", b"") if self.detached else ("sign", "sm", message)
+            raise Unsupported("it has no choice of solver, and no precomputation")
+        detached = self.detached or "sign" not in self.symbols
+        role, name, head = ("signature", "sig", b"") if detached else ("sign", "sm", message)
         out = Buffer(name, room=len(head) + self.scheme.signature_bytes)
         m, length = Buffer("m", message), _length(f"{name}len")
-        if self.arena.placement.in_place:
+        if self.arena.placement.in_place and not detached:
             m, out.data = out, message
         if status := self._call(role, rng, out, length, m, len(message), Buffer("sk", sk)):
             raise SigningFailed(f"{self.symbols[role]} returned {status}")
@@ -119,8 +123,22 @@ class NistLibrary:
         return out.data[len(head) :]
 
     def verify(self, pk: bytes, message: bytes, signature: bytes) -> bool:
+        verdicts = {
+            check(Buffer("pk", pk), message, signature): self.symbols[role]
+            for role, check in (("open", self._open), ("verify", self._verify))
+            if role in self.symbols
+        }
+        if len(verdicts) > 1:
+            raise Split(f"{verdicts[True]} accepts what {verdicts[False]} rejects")
+        return True in verdicts
+
+    def _verify(self, key: Buffer, message: bytes, signature: bytes) -> bool:
+        arguments = Buffer("sig", signature), len(signature), Buffer("m", message), len(message)
+        return self._call("verify", os.urandom, *arguments, key) == 0
+
+    def _open(self, key: Buffer, message: bytes, signature: bytes) -> bool:
         signed, size = message + signature, self.scheme.signature_bytes
-        key, sm, length = Buffer("pk", pk), Buffer("sm", signed), _length("mlen")
+        sm, length = Buffer("sm", signed), _length("mlen")
         # NIST's interface gives `open` as much room as the signed message takes.
         out = Buffer("m", room=len(signed))
         if self.arena.placement.in_place:
@@ -133,11 +151,6 @@ class NistLibrary:
                 raise Fault(f"{self.symbols['open']} accepts, but gives back another message")
             # With a signature of another length, it has judged another message.
             opened = len(signature) == size
-        if "verify" in self.symbols:
-            arguments = Buffer("sig", signature), len(signature), Buffer("m", message), len(message)
-            if (self._call("verify", os.urandom, *arguments, key) == 0) != opened:
-                accepts, rejects = ("open", "verify") if opened else ("verify", "open")
-                raise Fault(f"{self.symbols[accepts]} accepts what {self.symbols[rejects]} rejects")
         return opened
 
     def _call(self, role: str, rng: Random, *arguments: Buffer | int) -> int:
@@ -158,51 +171,6 @@ def _length(name: str) -> Buffer:
 
 def _value(length: Buffer) -> int:
     return int.from_bytes(length.data, sys.byteorder)
-
-
-def dynamic_symbols(path: Path) -> tuple[set[str], set[str]]:
-    """The names that the library defines, and those that it imports."""
-    check_loadable(path)
-    defined: set[str] = set()
-    imported: set[str] = set()
-    with files.reading(path) as stream:
-        try:
-            for section in ELFFile(stream).iter_sections("SHT_DYNSYM"):
-                for symbol in section.iter_symbols():
-                    (imported if symbol["st_shndx"] == "SHN_UNDEF" else defined).add(symbol.name)
-        except ELFError as error:
-            raise BadInput(f"{path} is not an ELF shared library: {error}") from None
-    return defined, imported
-
-
-def interface(scheme: Scheme, defined: set[str], prefix: str | None) -> dict[str, str]:
-    """The symbol for each role. Among several prefixes, the one that names the set is taken."""
-    found = {}
-    for stem in sorted(n.removesuffix("keypair") for n in defined if n.endswith("keypair")):
-        symbols = {
-            role: name
-            for role, (endings, _) in _ROLES.items()
-            for ending in reversed(endings)
-            if (name := (stem + ending).removesuffix("_")) in defined
-        }
-        if symbols.keys() >= _REQUIRED and stem.startswith(prefix or ""):
-            found[stem] = symbols
-    if not found:
-        raise BadInput(
-            f"the library exports no {prefix or ''}*keypair with a sign and an open beside it"
-        )
-    ending = _letters(prefix or scheme.name)
-    named = [stem for stem in found if _letters(stem).removesuffix("cryptosign").endswith(ending)]
-    if len(chosen := named or list(found)) > 1:
-        raise BadInput(
-            f"the library holds {len(chosen)} interfaces: choose one with --prefix, "
-            f"such as {', '.join(chosen[:3])}"
-        )
-    return found[chosen[0]]
-
-
-def _letters(name: str) -> str:
-    return re.sub("[^a-z0-9]", "", name.lower())
 
 
 @cache

@@ -9,16 +9,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self
 
-from oilproof import files
 from oilproof.drbg import Random
-from oilproof.equivalence.child import Child
-from oilproof.equivalence.nist import dynamic_symbols, interface
+from oilproof.equivalence.child import Child, quoting
+from oilproof.equivalence.exports import dynamic_symbols, interface, library_named
 from oilproof.equivalence.placements import STRICT
 from oilproof.equivalence.protocol import VERSION
 from oilproof.errors import BadInput, SigningFailed, Unsupported
 from oilproof.parameters import Scheme, find
 from oilproof.vectors.document import Json, options
-from oilproof.vectors.interface import Fault
+from oilproof.vectors.interface import LACKING, Fault, Reported, Split
 
 TIMEOUT = 60.0
 _MAX_DRAW = 2**24
@@ -28,7 +27,7 @@ _SLOWEST_START = 20.0
 class Peer:
     """An implementation whose crash raises `Fault`, and whose hang `Hang`; it then starts afresh.
 
-    `target` is a shared library with the NIST interface, or a command: a list of words, or a
+    `target` is a shared library, as for `NistLibrary`, or a command: a list of words, or a
     string that is split as a shell would, but is never given to one. `timeout` is in seconds,
     for each operation. `prefix` is that of `NistLibrary`.
 
@@ -49,7 +48,7 @@ class Peer:
         self.scheme = find(scheme)
         self.placement, self.detached, self.guard = STRICT, False, guard
         self.symbols: dict[str, str] = {}
-        if library := _library(target):
+        if library := library_named(target):
             self.symbols = interface(self.scheme, dynamic_symbols(library)[0], prefix)
             host = [sys.executable, "-P", "-m", "oilproof.equivalence.host"]
             self._command = [*host, str(library), prefix or ""]
@@ -64,6 +63,7 @@ class Peer:
             hello = self._start()
         except Fault as error:
             raise BadInput(f"the peer did not start for {self.scheme.name}: {error}") from None
+        self.operations = hello["operations"]
         offered = hello.get("solvers")
         offered = offered if isinstance(offered, list) else []
         self.solvers = tuple(s for s in self.scheme.solvers if s == "gauss" or s in offered)
@@ -93,7 +93,7 @@ class Peer:
         precompute: bool = False,
     ) -> bytes:
         if solver not in self.solvers or precompute > self.precompute:
-            raise Unsupported("the peer does not offer this solver or precomputation")
+            raise Unsupported("it does not offer this solver, or precomputation")
         request = {"op": "sign", "msg": message.hex(), **options(solver, precompute)}
         answer = self._ask(request, rng, sk=sk)
         if answer.get("sig", "") is None:
@@ -125,12 +125,14 @@ class Peer:
             answer = self._exchange(hello, None, max(self._timeout, _SLOWEST_START))
             if answer.get("protocol") != VERSION:
                 raise Fault(f'its answer to hello lacks "protocol": {VERSION}')
+            return answer | {"operations": _operations(answer.get("operations", [*LACKING]))}
         except BaseException:
             self.close()
             raise
-        return answer
 
     def _ask(self, request: Json, rng: Random | None, **keys: bytes) -> Json:
+        if request["op"] not in self.operations:
+            raise Unsupported(f"it {LACKING[request['op']]}")
         if self._child is None:
             self._start()
         # Keys reach megabytes, so one is sent only when it changes.
@@ -151,7 +153,8 @@ class Peer:
             line = self._child.exchange(json.dumps(request).encode(), deadline)
             answer = _object(line)
             if "error" in answer:
-                raise Fault(f"the peer reports: {files.printable(answer['error'], 300)}")
+                kind = Split if self.symbols and answer.get("split") else Reported
+                raise quoting("the peer reports", str(answer["error"]).strip(), 0, kind)
             if "random" not in answer:
                 return answer
             length = answer["random"]
@@ -170,10 +173,10 @@ def _object(line: bytes) -> Json:
     return answer
 
 
-def _library(target: str | Path | Sequence[str]) -> Path | None:
-    if isinstance(target, str | Path) and os.path.isfile(target) and _is_library(Path(target)):
-        return Path(target).absolute()
-    return None
+def _operations(given: object) -> tuple[str, ...]:
+    if not (given and isinstance(given, list) and all(each in [*LACKING] for each in given)):
+        raise Fault(f'"operations" must list some of {", ".join(LACKING)}, not {given!r:.60}')
+    return tuple(name for name in LACKING if name in given)
 
 
 def _words(target: str | Path | Sequence[str]) -> list[str]:
@@ -186,22 +189,3 @@ def _words(target: str | Path | Sequence[str]) -> list[str]:
     if not words:
         raise BadInput("--with is empty: name a shared library or a command")
     return words
-
-
-def _is_library(path: Path) -> bool:
-    """By its name, or because it exports a keypair and names no loader, as a program would."""
-    from elftools.common.exceptions import ELFError
-    from elftools.elf.elffile import ELFFile
-
-    if ".so" in path.suffixes:
-        return True
-    with files.reading(path) as stream:
-        try:
-            elf = ELFFile(stream)
-            return any(
-                symbol.name.endswith("keypair") and symbol["st_shndx"] != "SHN_UNDEF"
-                for section in elf.iter_sections("SHT_DYNSYM")
-                for symbol in section.iter_symbols()
-            ) and not any(elf.iter_segments("PT_INTERP"))
-        except ELFError:
-            return False

@@ -6,8 +6,8 @@ from typing import Any
 
 import pytest
 
-from oilproof import files
 from oilproof.equivalence.compare import compare
+from oilproof.equivalence.findings import Known
 from oilproof.equivalence.peer import TIMEOUT, Peer
 from oilproof.equivalence.report import Report
 from oilproof.errors import BadInput
@@ -20,7 +20,7 @@ def oilproof_compare(tmp_path: Path) -> Callable[..., Report]:
     """`oilproof_compare(scheme, target)` fails the test on any finding, and returns the report.
 
     The target is a shared library or a command, as for `Peer`, or an implementation in Python.
-    Other keywords go to `compare`.
+    `known` is a file that lists failures to expect. Other keywords go to `compare`.
     """
 
     def run(
@@ -30,19 +30,22 @@ def oilproof_compare(tmp_path: Path) -> Callable[..., Report]:
         timeout: float = TIMEOUT,
         prefix: str | None = None,
         guard: bool = False,
+        known: str | Path | None = None,
         **options: Any,
     ) -> Report:
         __tracebackhide__ = True
+        report = Report(find(scheme).name, Known(Path(known) if known else None))
         if isinstance(target, str | Path | Sequence):
             with Peer(scheme, target, timeout, prefix, guard) as peer:
-                report = compare(peer, **options)
+                compare(peer, report=report, **options)
         elif target.scheme == find(scheme):
-            report = compare(target, **options)
+            compare(target, report=report, **options)
         else:
             raise BadInput(f"the implementation is of {target.scheme.name}, not {scheme}")
         lines = [
-            files.printable(f"{finding.stage}: {finding.summary} {' '.join(map(str, paths))}")
+            line
             for finding, paths in zip(report.findings, report.save(tmp_path), strict=True)
+            for line in finding.lines(paths)
         ]
         if lines:
             pytest.fail("\n".join(lines), pytrace=False)

@@ -6,58 +6,75 @@ Each case becomes vectors with the values of the trusted one, so that a failure 
 import random
 import time
 from collections.abc import Callable, Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import hypothesis
 from hypothesis import strategies as st
 from hypothesis.errors import NoSuchExample
 
 from oilproof.drbg import Drbg
-from oilproof.equivalence.cases import Case
+from oilproof.equivalence import groups
+from oilproof.equivalence.cases import Case, Change
 from oilproof.errors import SigningFailed
 from oilproof.secret_keys import CraftedKey
 from oilproof.vectors import document
 from oilproof.vectors.document import Json
 from oilproof.vectors.runner import Outcome, Runner
 
-_SHRINK_SECONDS = 30
+_CHANGES = {
+    "flip": "a flipped bit in",
+    "cut": "a cut in",
+    "extend": "more after",
+    "zero": "zeros for",
+}
 
 
 class Agreement:
-    """The same keys, the same signature, each side accepts it, and the same verdict on a change."""
+    """The same keys, the same signature, each side accepts it, and the same verdict on a change.
 
-    def __init__(self, runner: Runner) -> None:
+    `outcomes` has those of each case that has run. That keeps a peer that fails only at times from
+    derailing a search, and lets a second search retrace the first.
+    """
+
+    def __init__(
+        self, runner: Runner, cases: st.SearchStrategy[Case], examples: int, seed: bytes = b""
+    ) -> None:
         self._runner, self._trusted = runner, runner.trusted
-        self._key = lru_cache(4)(self._keygen)
+        self._cases, self._examples, self._seed = cases, examples, seed
+        self._keygen = lru_cache(4)(
+            lambda seed: groups.keygen(runner, seed, "a random key pair", "Shrunk")
+        )
+        self._key = lru_cache(4)(partial(groups.key, runner))
+        self.outcomes: dict[Case, list[Outcome]] = {}
 
-    def failure(self, case: Case) -> Outcome | None:
-        """The first test of this case that the implementation fails."""
-        outcomes = self._runner.run({"testGroups": self._groups(case)})
-        return next((outcome for outcome in outcomes if outcome.failed), None)
+    def explore(self, each: Callable[[list[Outcome]], None]) -> None:
+        """Run all the examples, whatever fails, and give the outcomes of each to `each`."""
 
-    def search(
-        self,
-        cases: st.SearchStrategy[Case],
-        examples: int,
-        seed: bytes = b"",
-        step: Callable[[], None] = lambda: None,
-    ) -> tuple[int, Outcome | None]:
-        """How many different cases ran, and the smallest failure that hypothesis could find."""
-        seen: dict[Case, Outcome | None] = {}
-        deadline = float("inf")
+        def run(case: Case) -> bool:
+            if case not in self.outcomes:
+                each(self._run(case))
+            return False
 
-        # Remembering each answer keeps a peer that fails only at times from derailing the search.
+        self._find(run)
+
+    def shrink(self, like: Callable[[Outcome], bool], deadline: float) -> Outcome | None:
+        """The smallest such outcome that is reached before `time.monotonic` is the deadline."""
+
         def fails(case: Case) -> bool:
-            nonlocal deadline
-            if case not in seen and time.monotonic() < deadline:
-                step()
-                if outcome := seen.setdefault(case, self.failure(case)):
-                    allowed = 0 if outcome.status == "hung" else _SHRINK_SECONDS
-                    deadline = min(deadline, time.monotonic() + allowed)
-            return seen.get(case) is not None
+            if case not in self.outcomes and time.monotonic() < deadline:
+                self._run(case)
+            return any(map(like, self.outcomes.get(case, ())))
 
+        smallest = self._find(fails)
+        return next(filter(like, self.outcomes[smallest])) if smallest else None
+
+    def _run(self, case: Case) -> list[Outcome]:
+        self.outcomes[case] = [*self._runner.run({"testGroups": self._groups(case)})]
+        return self.outcomes[case]
+
+    def _find(self, condition: Callable[[Case], bool]) -> Case | None:
         settings = hypothesis.settings(
-            max_examples=examples,
+            max_examples=self._examples,
             deadline=None,
             database=None,
             derandomize=False,
@@ -65,18 +82,14 @@ class Agreement:
             suppress_health_check=list(hypothesis.HealthCheck),
         )
         try:
-            smallest = hypothesis.find(cases, fails, settings=settings, random=random.Random(seed))
+            rng = random.Random(self._seed)
+            return hypothesis.find(self._cases, condition, settings=settings, random=rng)
         except NoSuchExample:
-            return len(seen), None
-        return len(seen), seen[smallest]
-
-    def _keygen(self, seed: bytes) -> tuple[Json, bytes, bytes]:
-        pk, sk = self._runner.trusted_keys(seed)
-        return document.key(seed, pk, sk), pk, sk
+            return None
 
     def _groups(self, case: Case) -> Iterator[Json]:
-        key, pk, sk = self._key(case.key_seed)
-        yield {"type": "KeyGen", "tests": [document.test("a key pair", ["Shrunk"], **key)]}
+        key, (pk, sk) = self._key(case.key_seed), self._runner.trusted_keys(case.key_seed)
+        yield self._keygen(case.key_seed)
         try:
             signature: bytes | None = self._trusted.sign(
                 CraftedKey(document.patched(sk, case.patch)) if case.zeros else sk,
@@ -88,8 +101,8 @@ class Agreement:
         except SigningFailed:
             signature = None
         test = document.test(
-            f"a message of {len(case.message)} bytes",
-            ["Shrunk", "CraftedKey"] if case.zeros else ["Shrunk"],
+            "a random message",
+            ["CraftedKey" if case.zeros else "Basic", "Shrunk"],
             "valid" if signature else "invalid",
             skPatch=case.patch or None,
             seed=case.seed,
@@ -103,11 +116,20 @@ class Agreement:
             parts[change.part] = change.apply(parts[change.part])
             valid = self._trusted.verify(parts["pk"], parts["msg"], parts["sig"])
             test = document.test(
-                f"a signature, after a {change.action} of {change.part}",
-                ["Shrunk"],
+                f"a random case, with {_CHANGES[change.action]} {change.part}",
+                [_flag(change, signature, parts["sig"], self._trusted.scheme.salt_bytes), "Shrunk"],
                 "valid" if valid else "invalid",
                 pkPatch=document.patch(pk, parts["pk"]) or None,
                 msg=parts["msg"],
                 sig=parts["sig"],
             )
             yield {"type": "Verify", "key": key, "tests": [test]}
+
+
+def _flag(change: Change, old: bytes, new: bytes, salt_bytes: int) -> str:
+    """That of the published tests which make such a change."""
+    if change.part != "sig":
+        return "ChangedKey" if change.part == "pk" else "ChangedMessage"
+    if len(old) != len(new):
+        return "WrongLength"
+    return "ChangedSalt" if old[:-salt_bytes] == new[:-salt_bytes] else "ChangedVector"

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from oilproof.errors import OilproofError, SigningFailed
 from oilproof.secret_keys import CraftedKey
-from oilproof.vectors.interface import Implementation
+from oilproof.vectors.interface import Implementation, Split, offered
 
 VERSION = 1
 
@@ -41,7 +41,8 @@ def serve(
     except OilproofError as error:
         send({"error": str(error)})
         return
-    send({"protocol": VERSION, "solvers": list(solvers), "precompute": precompute})
+    offers = {"operations": offered(impl), "solvers": list(solvers), "precompute": precompute}
+    send({"protocol": VERSION, **offers})
     held: dict[str, bytes] = {}
     while line := sys.stdin.readline():
         request = json.loads(line)
@@ -61,4 +62,4 @@ def serve(
         except SigningFailed:
             send({"sig": None})
         except OilproofError as error:
-            send({"error": str(error)})
+            send({"error": str(error), "split": isinstance(error, Split)})

@@ -1,71 +1,69 @@
-"""What a comparison found, and the files that reproduce each finding."""
+"""What a comparison has run and found so far."""
 
-import hashlib
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from oilproof import kinds, outputs
-from oilproof.parameters import Scheme
-from oilproof.vectors import document
-from oilproof.vectors.document import Json
-from oilproof.vectors.runner import Outcome
-
-
-@dataclass(frozen=True)
-class Finding:
-    """`count` tests with the same flags failed, and `files` (by ending) hold the first."""
-
-    stage: str
-    summary: str
-    flags: tuple[str, ...] = ()
-    count: int = 1
-    files: dict[str, bytes] = field(default_factory=dict, repr=False)
-
-    @classmethod
-    def of(cls, scheme: Scheme, stage: str, place: str, outcomes: Sequence[Outcome]) -> "Finding":
-        """For failed tests. The first is kept as a vector file."""
-        first = outcomes[0]
-        summary = f"{place}: {cause(first)}"
-        group: Json = {**first.group, "tests": [first.test]}
-        saved = document.assemble(scheme.name, [f"A peer failed this: {summary}"], [group])
-        kept = {"json": document.text(saved).encode()}
-        return cls(stage, summary, tuple(first.test["flags"]), len(outcomes), kept)
-
-
-def cause(outcome: Outcome) -> str:
-    return f"{outcome.field}{': ' if outcome.field else ''}{outcome.detail}"
+from oilproof.equivalence.findings import OUTCOMES, Failure, Finding, Known
 
 
 @dataclass
 class Stage:
+    """`reasons` counts the skipped tests, by why they were skipped."""
+
     name: str
     ran: int = 0
     failed: int = 0
-    skipped: int = 0
     note: str = ""
+    reasons: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def skipped(self) -> int:
+        return self.reasons.total()
 
 
 @dataclass
 class Report:
-    """`allowed` lists the differences in tests whose result is "acceptable"."""
+    """`allowed` lists the differences in tests whose result is "acceptable".
+
+    `announce` is told of each new finding as it comes. `findings` leaves out what is `expected`.
+    """
 
     scheme: str
+    expected: Known = field(default_factory=Known)
+    announce: Callable[[Failure], None] = lambda failure: None
     seeded: bool = True
+    complete: bool = False
+    operations: tuple[str, ...] = ()
     stages: list[Stage] = field(default_factory=list)
-    findings: list[Finding] = field(default_factory=list)
     allowed: list[str] = field(default_factory=list)
+    _found: dict[tuple[bool, str, Hashable], Finding] = field(default_factory=dict)
+
+    @property
+    def findings(self) -> list[Finding]:
+        """The gravest first."""
+        return self._sorted(known=False)
+
+    @property
+    def known(self) -> list[Finding]:
+        return self._sorted(known=True)
+
+    def add(self, failure: Failure) -> bool:
+        """Whether it is the first of a new finding. It replaces a failure of its name and kind."""
+        known = self.expected.lists(failure.name)
+        if finding := self._found.get(key := (known, failure.outcome, failure.kind)):
+            finding.failures[failure.name] = failure
+            return False
+        self._found[key] = Finding(failure)
+        if not known:
+            self.announce(failure)
+        return not known
 
     def save(self, folder: Path, force: bool = False) -> list[list[Path]]:
-        """Write the files of each finding. A name comes from the contents, so none is lost."""
-        saved = []
-        for finding in self.findings:
-            digest = hashlib.sha256(b"".join(finding.files.values())).hexdigest()[:8]
-            contents: dict[outputs.Output, bytes | str] = {}
-            for ending, data in finding.files.items():
-                outputs.make_folder(folder)
-                path = folder / f"{self.scheme}.{digest}.{ending}"
-                contents[outputs.Output(path, kinds.exactly(data), force)] = data
-            outputs.write_together(contents)
-            saved.append([output.path for output in contents])
-        return saved
+        """Write the files of each of `findings`."""
+        return [finding.save(self.scheme, folder, force) for finding in self.findings]
+
+    def _sorted(self, known: bool) -> list[Finding]:
+        chosen = (finding for key, finding in self._found.items() if key[0] == known)
+        return sorted(chosen, key=lambda finding: OUTCOMES.index(finding.first.outcome))

@@ -6,6 +6,9 @@ from oilproof.drbg import Random
 from oilproof.errors import OilproofError
 from oilproof.parameters import Scheme
 
+# Each operation, and how a report says that an implementation lacks it.
+LACKING = {"keygen": "makes no keys", "sign": "does not sign", "verify": "does not verify"}
+
 
 class Implementation(Protocol):
     """Key generation, signing and verification, with randomness as an argument."""
@@ -31,9 +34,35 @@ class Implementation(Protocol):
         """Whether the signature is valid. One of the wrong length is not."""
 
 
+def offered(impl: object) -> tuple[str, ...]:
+    """The operations of one that may do only part of the job: its `operations`, or its methods."""
+    return tuple(getattr(impl, "operations", (name for name in LACKING if hasattr(impl, name))))
+
+
 class Fault(OilproofError):
-    """The implementation under test crashed, or broke the rules of its interface."""
+    """The implementation under test crashed, or broke the rules of its interface.
+
+    `said` is its own text, where that is more than the message holds.
+    """
+
+    status = "crashed"
+
+    def __init__(self, message: str, said: str = "") -> None:
+        super().__init__(message)
+        self.said = said
 
 
 class Hang(Fault):
-    """The implementation under test did not answer in time."""
+    """It did not answer in time."""
+
+    status = "hung"
+
+
+class Reported(Fault):
+    """It gave an error in place of an answer."""
+
+    status = "error"
+
+
+class Split(Reported):
+    """One of its two verifiers accepts what the other rejects."""

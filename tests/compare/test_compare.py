@@ -1,14 +1,12 @@
 """`oilproof compare` and its fixture, on libraries that are right and that are not."""
 
-import json
 import re
 from pathlib import Path
 
 import pytest
 
 from oilproof import native
-from oilproof.equivalence import compare as comparing
-from oilproof.equivalence import implementation
+from oilproof.equivalence import implementation, vinegar
 from oilproof.equivalence.compare import STAGES, compare
 from oilproof.vectors import check
 
@@ -16,17 +14,6 @@ ROOT = Path(__file__).parents[2]
 SET = "uov-r3-Ip-classic"
 TOYS = ["toy-uov", "toy-rainbow", "toy-mqsign-lr", "toy-circulant"]
 FEW = "--examples", 10, "--signatures", 8
-
-
-@pytest.fixture
-def run(cli):
-    def report(scheme, target, *options):
-        outcome = cli("compare", scheme, "--with", target, "--json", *options)
-        result = json.loads(outcome.out)
-        assert outcome.status == bool(result["findings"])
-        return result
-
-    return report
 
 
 def stages(report):
@@ -99,14 +86,14 @@ def test_weak_vinegar_is_a_finding(run, cli, unseeded, monkeypatch, fault, words
 
 
 def test_the_audit_says_what_it_lacks(run, unseeded, monkeypatch):
-    monkeypatch.setattr(comparing, "SIGNING_SECONDS", 0)
+    monkeypatch.setattr(vinegar, "SIGNING_SECONDS", 0)
     audit = stages(run(SET, unseeded, "--stage", "audit"))["audit"]
     assert audit["ran"] == 64 and "1 of 6 tests" in audit["note"] and "4030" in audit["note"]
 
 
 @pytest.mark.sweep
 def test_by_default_the_audit_takes_what_its_tests_need(run, unseeded, monkeypatch):
-    monkeypatch.setattr(comparing, "SIGNING_SECONDS", 10**6)
+    monkeypatch.setattr(vinegar, "SIGNING_SECONDS", 10**6)
     report = run(SET, unseeded, "--stage", "audit")
     assert not report["findings"] and stages(report)["audit"]["note"].count("6 of 6 tests")
 
@@ -118,7 +105,7 @@ def test_a_crash_is_a_finding_that_can_be_replayed(run, cli, zoo, monkeypatch):
     assert "crashed with signal" in finding["summary"] and finding["flags"] == ["WrongLength"]
     [saved] = finding["files"]
     assert cli("vectors", "check", saved).status == 0
-    assert stages(run(SET, zoo(SET), "--replay", saved))["suite"]["failed"] == 1
+    assert stages(run(SET, zoo(SET), "--replay", saved))["suite"]["failed"] == finding["count"]
     monkeypatch.delenv("ZOO")
     assert run(SET, zoo(SET), "--replay", saved)["findings"] == []
 

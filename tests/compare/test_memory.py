@@ -2,15 +2,11 @@
 
 import json
 import re
-import subprocess
 from pathlib import Path
 
 import pytest
 
-from oilproof.native import library_path
-
 SOURCE = Path(__file__).with_name("sloppy.c")
-IMPL = Path(__file__).parents[2] / "impl"
 FEW = "--examples", 3, "--signatures", 4
 
 NAMED = {
@@ -36,13 +32,8 @@ NAMED = {
 
 
 @pytest.fixture(scope="module")
-def sloppy(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("sloppy")
-    (folder / "liboilproof.so.0").symlink_to(library_path())
-    command = ["cc", "-Wall", "-Wextra", "-Werror", "-shared", "-fPIC", f"-I{IMPL / 'build'}"]
-    link = [library_path(), f"-Wl,-rpath,{folder}", "-o", folder / "sloppy.so"]
-    subprocess.run([*command, f"-I{IMPL / 'include'}", SOURCE, *link], check=True)
-    return folder / "sloppy.so"
+def sloppy(over_ours):
+    return over_ours(SOURCE.name)
 
 
 def test_every_fault_is_tried():

@@ -28,5 +28,6 @@ def test_the_c_agrees_with_sage(name, backend):
     scheme = find(name)
     runner = Runner(implementation(scheme, backend), implementation(scheme, "sage"))
     strategy = cases(scheme, scheme.solvers, precompute=True, keys=2, crafted=name in TOYS)
-    ran, failure = Agreement(runner).search(strategy, 30, backend.encode())
-    assert failure is None and ran >= 20
+    ran = []
+    Agreement(runner, strategy, 30, backend.encode()).explore(ran.append)
+    assert {outcome.status for case in ran for outcome in case} == {"passed"} and len(ran) >= 20
