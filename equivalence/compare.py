@@ -138,6 +138,7 @@ class _Comparison:
             self._place(self.library, trials.misused)
 
     def _draws(self, group: Json, operation: Callable[[Random], object]) -> bool:
+        """Whether it draws from our generator. One that fails is held to our bytes."""
         drbg, draws = Drbg(bytes.fromhex(group["tests"][0]["seed"])), []
 
         def rng(length: int) -> bytes:
@@ -150,6 +151,7 @@ class _Comparison:
             self.report.add(Failure.raised("start", group, error))
             if isinstance(error, Hang):
                 raise GiveUp from None
+            return True
         return bool(draws)
 
     def memory(self, stage: Stage, loaded: _Files, more: bool) -> None:

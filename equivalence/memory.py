@@ -40,18 +40,12 @@ class Memory:
 
     def passing(self, given: Iterable[Json], reported: bool = True) -> dict[str, list[_Check]]:
         """The tests that pass in plain buffers, by their type."""
-        self._peer.placement, checks = PLAIN, [*self._checks(given)]
+        self._peer.placement, checks = PLAIN, dict(self._checks(given))
         kinds: dict[str, list[_Check]] = {}
         with self._run.progress(f"{self._stage.name}, in plain buffers", len(checks)) as step:
-            for kind, check in checks:
-                step()
-                try:
-                    failure = check()
-                except Unsupported as error:
-                    self._stage.reasons[str(error)] += 1
-                    continue
+            for check, failure in self._tried(checks, step):
                 if not failure:
-                    kinds.setdefault(kind, []).append(check)
+                    kinds.setdefault(checks[check], []).append(check)
                     continue
                 self._stage.reasons["it fails the test in any buffers"] += 1
                 if reported or failure.outcome == "hung":
@@ -77,25 +71,30 @@ class Memory:
         finally:
             self._peer.detached = False
 
-    def _checks(self, given: Iterable[Json]) -> Iterator[tuple[str, _Check]]:
+    def _checks(self, given: Iterable[Json]) -> Iterator[tuple[_Check, str]]:
         runner = self._run.runner
         for group in given:
             # A digest is hundreds of signatures like the others.
             for test in group["tests"] if group["type"] != "Digest" else ():
-                yield group["type"], partial(self._vector, {**group, "tests": [test]})
+                yield partial(self._vector, {**group, "tests": [test]}), group["type"]
         if "keygen" in runner.operations and not runner.exact_keys:
-            yield from [("KeyGen", self._own_keys)] * WITNESSES
+            for _ in range(WITNESSES):
+                yield partial(self._own_keys, self._rng(DRBG_SEED_BYTES)), "KeyGen"
+
+    def _tried(
+        self, checks: Iterable[_Check], step: Callable[[], None]
+    ) -> Iterator[tuple[_Check, Failure | None]]:
+        for check in checks:
+            step()
+            try:
+                yield check, check()
+            except Unsupported as error:
+                self._stage.reasons[str(error)] += 1
 
     def _passes(self, kind: str, checks: Sequence[_Check], step: Callable[[], None]) -> bool:
         detached = f"{self._peer.symbols['signature']}, " if self._peer.detached else ""
         trial = f"{detached}with {self._peer.placement.text}"
-        for check in checks:
-            step()
-            try:
-                failure = check()
-            except Unsupported as error:
-                self._stage.reasons[str(error)] += 1
-                continue
+        for _, failure in self._tried(checks, step):
             self._stage.ran += 1
             if failure:
                 self.misused, what = True, failure.summary.partition(": ")[2] or failure.summary
@@ -114,5 +113,5 @@ class Memory:
         comment = outcome.test["comment"][:100]
         return Failure.of(self._stage.name, comment, outcome) if outcome.failed else None
 
-    def _own_keys(self) -> Failure | None:
-        return next(exchange(self._run.runner, self._rng(DRBG_SEED_BYTES)), None)
+    def _own_keys(self, seed: bytes) -> Failure | None:
+        return next(exchange(self._run.runner, seed), None)
