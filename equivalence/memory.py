@@ -1,6 +1,7 @@
 """The stage `memory`: tests that a library passes in plain buffers, under every other placement."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import partial
 
@@ -76,7 +77,14 @@ class Memory:
         for group in given:
             # A digest is hundreds of signatures like the others.
             for test in group["tests"] if group["type"] != "Digest" else ():
-                yield partial(self._vector, {**group, "tests": [test]}), group["type"]
+                check = partial(self._vector, {**group, "tests": [test]})
+                if group["type"] != "Sign":
+                    yield partial(check, runner.operations), group["type"]
+                    continue
+                # Apart, so that a verifier's misuse hides none of the signer's.
+                yield partial(check, tuple({*runner.operations} - {"verify"})), "Sign"
+                if "verify" in runner.operations and "sig" in test and "skPatch" not in test:
+                    yield partial(check, ("verify",)), "Verify"
         if "keygen" in runner.operations and not runner.exact_keys:
             for _ in range(WITNESSES):
                 yield partial(self._own_keys, self._rng(DRBG_SEED_BYTES)), "KeyGen"
@@ -105,9 +113,11 @@ class Memory:
                 return False
         return True
 
-    def _vector(self, group: Json) -> Failure | None:
-        self._run.runner.forget_keys()
-        [outcome] = self._run.runner.run({"testGroups": [group]})
+    def _vector(self, group: Json, operations: tuple[str, ...]) -> Failure | None:
+        runner = copy(self._run.runner)
+        runner.operations = operations
+        runner.forget_keys()
+        [outcome] = runner.run({"testGroups": [group]})
         if outcome.status == "skipped":
             raise Unsupported(outcome.detail)
         comment = outcome.test["comment"][:100]

@@ -63,6 +63,12 @@ def test_a_misuse_hides_no_other_stage_and_can_be_replayed(cli, sloppy, monkeypa
     assert cli(*replay).status == 0
 
 
+def test_a_verifiers_misuse_is_not_laid_to_the_signer(run, sloppy, monkeypatch):
+    monkeypatch.setenv("ZOO", "read-after-pk")
+    [finding] = run("toy-uov", sloppy, "--stage", "memory")["findings"]
+    assert finding["names"] == ["memory: Verify, with buffers that end at a guard page"]
+
+
 def test_one_stage_alone_still_uses_strict_buffers(cli, sloppy, monkeypatch):
     monkeypatch.setenv("ZOO", "adds-into-sm")
     assert cli("compare", "toy-uov", "--with", sloppy, "--stage", "suite").status == 1
