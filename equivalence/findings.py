@@ -19,7 +19,7 @@ from oilproof.vectors.runner import Outcome
 OUTCOMES = ("accepted", "vinegar", "memory", "crashed", "hung", "error", "rejected", "differs")
 
 _MOST_KNOWN_BYTES = 2**20
-_MOST_NAMES, _MOST_SAID = 10, 20
+_MOST_NAMES = _END_LINES = 10
 
 
 def cause(outcome: Outcome) -> str:
@@ -102,10 +102,13 @@ class Finding:
     def lines(self, paths: Sequence[Path]) -> list[str]:
         """As text. Of many names, the later ones are shown as a pattern that `Known` reads."""
         names, said = [*self.failures], self.first.said.expandtabs(2).splitlines()
+        # Some languages put the cause before the stack, and some after it.
+        if len(said) > 2 * _END_LINES:
+            said[_END_LINES:-_END_LINES] = ["..."]
         rest = Counter(name.rpartition(": ")[0] for name in names[_MOST_NAMES:])
         lines = [
             f"finding: {self.stage}: {self.summary}",
-            *(f"  > {line}" for line in said[-_MOST_SAID:]),
+            *(f"  > {line}" for line in said),
             *(f"  {name}" for name in names[:_MOST_NAMES]),
             *(f"  {start}: *   # {count} more" for start, count in rest.items()),
             *(f"  saved {path}" for path in paths),
