@@ -6,13 +6,47 @@ from typing import Any
 
 from pyasn1.codec.der.decoder import decode
 from pyasn1.error import PyAsn1Error
-from pyasn1.type.univ import OctetString
-from pyasn1_modules import rfc5280, rfc5958
+from pyasn1.type import namedtype, tag, tagmap, univ
 
 from oilproof.errors import BadInput
 from oilproof.parameters import Scheme, find
 
 _OQS, _BOUNCY_CASTLE = "1.3.9999", "1.3.6.1.4.1.22554.2"
+
+
+def _sequence(*optional: Any, **required: Any) -> Any:
+    members = [namedtype.NamedType(name, shape) for name, shape in required.items()]
+    members += [namedtype.OptionalNamedType(f"{k}", shape) for k, shape in enumerate(optional)]
+    return univ.Sequence(componentType=namedtype.NamedTypes(*members))
+
+
+class _Unparsed(univ.Any):  # type: ignore[misc]
+    """Any contents, but under its own tag alone."""
+
+    tagMap = property(lambda self: tagmap.TagMap({self.tagSet: self}))
+
+
+def _tagged(number: int) -> Any:
+    return _Unparsed().subtype(
+        implicitTag=tag.Tag(tag.tagClassContext, tag.tagFormatConstructed, number)
+    )
+
+
+# RFC 5280's and RFC 5958's structures. All that we do not need is left unparsed, so that no list
+# in a file can take long to read.
+_ALGORITHM = _sequence(univ.Any(), identifier=univ.ObjectIdentifier())
+_PUBLIC = _sequence(algorithm=_ALGORITHM, key=univ.BitString())
+_SECRET = _sequence(
+    _tagged(0), _tagged(1), version=univ.Integer(), algorithm=_ALGORITHM, key=univ.OctetString()
+)
+_ENCRYPTED = _sequence(algorithm=_ALGORITHM, key=univ.OctetString())
+_SIGNED = _sequence(
+    *map(_tagged, (1, 2, 3)),
+    version=_tagged(0),
+    **{name: univ.Any() for name in ("serial", "signer", "issuer", "validity", "subject")},
+    public=_PUBLIC,
+)
+_CERTIFICATE = _sequence(signed=_SIGNED, algorithm=_ALGORITHM, signature=univ.BitString())
 
 
 def _identifiers() -> dict[str, tuple[str, ...]]:
@@ -41,13 +75,13 @@ class Container:
 
 def unpack(der: bytes) -> Container | None:
     """The key of a SubjectPublicKeyInfo, a certificate or a PKCS #8 key; None for other bytes."""
-    if certificate := _parsed(der, rfc5280.Certificate()):
-        return _public(certificate[0]["tbsCertificate"]["subjectPublicKeyInfo"])
-    if public := _parsed(der, rfc5280.SubjectPublicKeyInfo()):
+    if certificate := _parsed(der, _CERTIFICATE):
+        return _public(certificate[0]["signed"]["public"])
+    if public := _parsed(der, _PUBLIC):
         return _public(public[0])
-    if secret := _parsed(der, rfc5958.OneAsymmetricKey()):
-        return _identify("secret", secret[0]["privateKeyAlgorithm"], bytes(secret[0]["privateKey"]))
-    if _parsed(der, rfc5958.EncryptedPrivateKeyInfo()):
+    if secret := _parsed(der, _SECRET):
+        return _identify("secret", secret[0]["algorithm"], bytes(secret[0]["key"]))
+    if _parsed(der, _ENCRYPTED):
         raise BadInput("this key is encrypted: `openssl pkcs8` decrypts it")
     return None
 
@@ -62,15 +96,15 @@ def _parsed(der: bytes, shape: Any) -> list[Any]:
 
 
 def _public(info: Any) -> Container:
-    return _identify("public", info["algorithm"], info["subjectPublicKey"].asOctets())
+    return _identify("public", info["algorithm"], info["key"].asOctets())
 
 
 def _identify(kind: str, algorithm: Any, contents: bytes) -> Container:
     """Both writers put some keys in a further OCTET STRING, and the public key after the secret."""
-    identifier = str(algorithm["algorithm"])
+    identifier = str(algorithm["identifier"])
     if not (names := _identifiers().get(identifier)):
         raise BadInput(f"the key's algorithm {identifier[:80]} is no UOV or Rainbow that we know")
-    forms = [*map(bytes, _parsed(contents, OctetString())), contents]
+    forms = [*map(bytes, _parsed(contents, univ.OctetString())), contents]
     keys = {}
     for data, scheme in product(forms, map(find, names)):
         size = getattr(scheme, f"{kind}_key_bytes")

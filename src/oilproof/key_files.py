@@ -87,7 +87,7 @@ def _forms(data: bytes, labels: tuple[str, ...] = ()) -> list[tuple[str, bytes]]
             )
         return [("PEM", dict(from_text(body)).get("base64", b""))]
     bare = re.sub("#.*", "", text)
-    return [*(from_text(bare) if bare.strip() else ()), ("raw", data)]
+    return [*(from_text(bare) if bare.strip() and "\ufffd" not in bare else ()), ("raw", data)]
 
 
 def _contained(scheme: Scheme, kind: str, der: bytes) -> bytes | None:

@@ -36,13 +36,14 @@ def public(oid, key):
     return tagged(0x30, algorithm(oid), tagged(3, b"\0", key))
 
 
-def secret(oid, key):
-    return tagged(0x30, tagged(2, b"\0"), algorithm(oid), tagged(4, key))
+def secret(oid, key, *more):
+    return tagged(0x30, tagged(2, b"\0"), algorithm(oid), tagged(4, key), *more)
 
 
 def certificate(oid, key):
     name, dates = tagged(0x30), tagged(0x30, *[tagged(0x17, b"260101000000Z")] * 2)
-    body = tagged(0x30, tagged(2, b"\1"), algorithm(oid), name, dates, name, public(oid, key))
+    head = tagged(0xA0, tagged(2, b"\2")), tagged(2, b"\1"), algorithm(oid), name, dates, name
+    body = tagged(0x30, *head, public(oid, key), tagged(0xA3, tagged(0x30)))
     return tagged(0x30, body, algorithm(oid), tagged(3, bytes(9)))
 
 
@@ -110,6 +111,13 @@ def test_the_containers_of_both_writers(wrap):
     assert read(wrap("CERTIFICATE", certificate(OQS_IP_SKC, pk))) == pk
     assert read(wrap("PRIVATE KEY", secret(OQS_IP_SKC, tagged(4, sk + pk))), "secret") == sk
     assert read(wrap("PRIVATE KEY", secret(BC_IP_SKC, sk)), "secret") == sk
+
+
+def test_what_follows_a_secret_key_is_passed_over():
+    pk, sk = keys()
+    attributes, public_key = tagged(0xA0, b"not even DER"), tagged(0x81, b"\0", pk)
+    for more in ([attributes], [public_key], [attributes, public_key]):
+        assert read(secret(BC_IP_SKC, sk, *more), "secret") == sk
 
 
 def test_bouncy_castle_wraps_a_rainbow_key_twice():
