@@ -59,7 +59,9 @@ def _identifiers() -> dict[str, tuple[str, ...]]:
         named[f"{_BOUNCY_CASTLE}.14.{3 * i + j + 1}"] = rounds
     variants = ("classic", "circumzenithal", "compressed")
     for (i, level), (j, variant) in product(enumerate(("I", "III", "V")), enumerate(variants)):
-        named[f"{_OQS}.5.{i + 1}.{2 * j + 1}.1"] = (name := f"rainbow-{level}-{variant}",)
+        # Each variant's hybrids take the numbers after it: two at level I, and one above.
+        step = 3 if level == "I" else 2
+        named[f"{_OQS}.5.{i + 1}.{step * j + 1}.1"] = (name := f"rainbow-{level}-{variant}",)
         if level != "I":
             named[f"{_BOUNCY_CASTLE}.9.{3 * i + j - 2}"] = (name,)
     return named

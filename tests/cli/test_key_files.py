@@ -127,6 +127,19 @@ def test_bouncy_castle_wraps_a_rainbow_key_twice():
     assert read(secret(BC_RAINBOW_III_COMPRESSED, tagged(4, sk)), "secret", name) == sk
 
 
+@pytest.mark.parametrize(
+    ("oid", "name"),
+    [
+        ("2bce0f05010401", "rainbow-I-circumzenithal"),
+        ("2bce0f05010701", "rainbow-I-compressed"),
+        ("2bce0f05020501", "rainbow-III-compressed"),
+    ],
+)
+def test_oqs_provider_numbers_rainbow_in_two_ways(oid, name):
+    pk, sk = keys(name)
+    assert read(secret(oid, tagged(4, sk + pk)), "secret", name) == sk
+
+
 def test_a_size_tells_the_rounds_apart():
     pk, sk = keys(later := "uov-r3-Ip-pkc-skc")
     assert read(public(OQS_IP_SKC, pk), "public", later) == pk
