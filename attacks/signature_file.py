@@ -13,7 +13,7 @@ from pathlib import Path
 from oilproof import files
 from oilproof.attacks.documents import elements, unhex
 from oilproof.attacks.forgery import verifier
-from oilproof.errors import BadInput
+from oilproof.errors import BadInput, located
 from oilproof.key_files import from_text
 from oilproof.parameters import Scheme
 from oilproof.spec.formats.fields import codec
@@ -45,12 +45,10 @@ def read(path: Path, scheme: Scheme, pk: bytes | None = None) -> tuple[list[Batc
     """The signatures by key, and how many were left out because their key is not this `pk`."""
     with files.reading(path) as stream:
         text = files.decoded(stream)
-        try:
+        with located(str(path)):
             batches, left_out = _by_key(_entries(rsp.lines(text), scheme), pk)
             for batch in batches:
                 _check_messages(batch, scheme)
-        except BadInput as error:
-            raise BadInput(f"{path}: {error}") from None
     return batches, left_out
 
 
@@ -128,10 +126,8 @@ def _signed(record: dict[str, rsp.Line], scheme: Scheme) -> tuple[bytes | None, 
         start = min(number for number, _ in record.values())
         raise BadInput(f"the record that starts on line {start} has no sm")
     if pk := values.get("pk"):
-        try:
+        with located(f"line {record['pk'][0]}"):
             scheme.check_key("public", len(pk))
-        except BadInput as error:
-            raise BadInput(f"line {record['pk'][0]}: {error}") from None
     number, sm, size = record["sm"][0], values["sm"], scheme.signature_bytes
     return pk, Entry(number, _checked(sm[-size:], number, scheme), sm[:-size])
 

@@ -120,7 +120,7 @@ class _Comparison:
         """Learn whether the peer draws from the generator that it is given, and, in place of
         `memory`, whether a library can bear strict buffers at all."""
         runner, seed = self.runner, self.rng(DRBG_SEED_BYTES)
-        keys = groups.keygen(runner, seed, "the first key pair")
+        keys = groups.keygen(groups.key(runner, seed), "the first key pair")
         case = "the first message", self.rng(DRBG_SEED_BYTES), b"oilproof"
         signed, sk = groups.sign(runner, seed, [case]), runner.trusted_keys(seed)[1]
         if self.library:
@@ -188,7 +188,7 @@ class _Comparison:
         with self.run.progress(stage.name, len(seeds)) as step:
             for seed in seeds:
                 if "keygen" not in self.runner.operations:
-                    stage.reasons[f"it {LACKING['keygen']}"] += 1
+                    stage.reasons[LACKING["keygen"]] += 1
                     continue
                 step()
                 stage.ran += 1
@@ -217,7 +217,8 @@ class _Comparison:
             failures = [failure(outcome) for outcome in outcomes if outcome.failed]
             stage.failed += bool(failures)
             for each in failures:
-                new.extend([each] * self.report.add(each))
+                if self.report.add(each):
+                    new.append(each)
                 self.run.waited(each)
 
         with self.run.progress(stage.name, examples) as step:

@@ -7,24 +7,29 @@ from oilproof.drbg import Drbg, Random
 from oilproof.equivalence import groups
 from oilproof.equivalence.findings import Failure
 from oilproof.errors import BadInput, SigningFailed
+from oilproof.vectors.document import Json
 from oilproof.vectors.interface import Fault
 from oilproof.vectors.runner import Runner
 
 STAGE = "exchange"
-_COMMENT = "a key pair of the peer's own"
 
 
 def exchange(runner: Runner, seed: bytes) -> Iterator[Failure]:
     """What is wrong with the pair that the peer makes from this seed, or from its own."""
-    rng, group, kept = Drbg(seed), groups.keygen(runner, seed, _COMMENT), {}
+    rng, kept = Drbg(seed), {}
+
+    def group() -> Json:
+        """Only a failure needs our own keys of this seed."""
+        return groups.keygen(groups.key(runner, seed), "a key pair of the peer's own")
+
     try:
         pk, sk = runner.impl.keygen(rng)
         kept = {"pk": pk, "sk": sk, "msg": rng(rng(1)[0])}
         for outcome, text in _faults(runner, rng, pk, sk, kept["msg"]):
             test = text.partition(":")[0]
-            yield Failure(STAGE, outcome, test, text, test, group=group, files=kept)
+            yield Failure(STAGE, outcome, test, text, test, group=group(), files=kept)
     except (Fault, SigningFailed) as error:
-        yield replace(Failure.raised(STAGE, group, error), files=kept)
+        yield replace(Failure.raised(STAGE, group(), error), files=kept)
 
 
 def _faults(

@@ -148,10 +148,11 @@ class Known:
                     f"{', '.join(OUTCOMES)} and a colon: {name[:40]!a}"
                 )
             self.unused.append(name)
-        self._names = [*self.unused]
+        self._patterns = {line: _pattern(line) for line in self.unused}
 
     def lists(self, name: str) -> bool:
-        matched = {line for line in self._names if fnmatchcase(_plain(name), _pattern(line))}
+        plain = _plain(name)
+        matched = {line for line, pattern in self._patterns.items() if fnmatchcase(plain, pattern)}
         self.unused = [line for line in self.unused if line not in matched]
         return bool(matched)
 

@@ -12,8 +12,8 @@ def key(runner: Runner, seed: bytes) -> Json:
     return document.key(seed, *runner.trusted_keys(seed))
 
 
-def keygen(runner: Runner, seed: bytes, comment: str, *flags: str) -> Json:
-    test = document.test(comment, ["Basic", *flags], **key(runner, seed))
+def keygen(pair: Json, comment: str, *flags: str) -> Json:
+    test = document.test(comment, ["Basic", *flags], **pair)
     return {"type": "KeyGen", "tests": [test]}
 
 

@@ -132,7 +132,7 @@ class Peer:
 
     def _ask(self, request: Json, rng: Random | None, **keys: bytes) -> Json:
         if request["op"] not in self.operations:
-            raise Unsupported(f"it {LACKING[request['op']]}")
+            raise Unsupported(LACKING[request["op"]])
         if self._child is None:
             self._start()
         # Keys reach megabytes, so one is sent only when it changes.

@@ -41,9 +41,6 @@ class Agreement:
     ) -> None:
         self._runner, self._trusted = runner, runner.trusted
         self._cases, self._examples, self._seed = cases, examples, seed
-        self._keygen = lru_cache(4)(
-            lambda seed: groups.keygen(runner, seed, "a random key pair", "Shrunk")
-        )
         self._key = lru_cache(4)(partial(groups.key, runner))
         self.outcomes: dict[Case, list[Outcome]] = {}
 
@@ -89,7 +86,7 @@ class Agreement:
 
     def _groups(self, case: Case) -> Iterator[Json]:
         key, (pk, sk) = self._key(case.key_seed), self._runner.trusted_keys(case.key_seed)
-        yield self._keygen(case.key_seed)
+        yield groups.keygen(key, "a random key pair", "Shrunk")
         try:
             signature: bytes | None = self._trusted.sign(
                 CraftedKey(document.patched(sk, case.patch)) if case.zeros else sk,

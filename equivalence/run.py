@@ -21,12 +21,10 @@ class Run:
     progress: Progress
     hangs: int = 0
 
-    def fail(self, stage: Stage, failure: Failure) -> bool:
-        """Count and record a failure. The result is that of `Report.add`."""
+    def fail(self, stage: Stage, failure: Failure) -> None:
         stage.failed += 1
-        new = self.report.add(failure)
+        self.report.add(failure)
         self.waited(failure)
-        return new
 
     def waited(self, failure: Failure) -> None:
         self.hangs += failure.outcome == "hung"

@@ -21,7 +21,7 @@ _MOST_FAILURES = 10
 
 def audit(run: Run, stage: Stage, rng: Random, count: int | None) -> None:
     if "sign" not in run.runner.operations:
-        stage.reasons[f"it {LACKING['sign']}"] += count or SIGNATURES
+        stage.reasons[LACKING["sign"]] += count or SIGNATURES
         return
     try:
         from oilproof.attacks.audit import audit

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TextIO
 
 from oilproof import files, parameters
-from oilproof.errors import BadInput, SigningFailed, Unsupported
+from oilproof.errors import BadInput, SigningFailed, Unsupported, located
 from oilproof.parameters import Scheme
 from oilproof.vectors import document, rsp
 from oilproof.vectors.difference import Differs, expect, expect_fields
@@ -65,10 +65,8 @@ def check(
 def load(path: Path) -> Json:
     """The document in a JSON vector file."""
     source = files.read_text(path, MAX_JSON)
-    try:
+    with located(str(path)):
         return document.parse(source)
-    except BadInput as error:
-        raise BadInput(f"{path}: {error}") from None
 
 
 def _repeated(name: str, numbers: Iterable[int]) -> tuple[str, ...]:

@@ -6,8 +6,8 @@ from oilproof.drbg import Random
 from oilproof.errors import OilproofError
 from oilproof.parameters import Scheme
 
-# Each operation, and how a report says that an implementation lacks it.
-LACKING = {"keygen": "makes no keys", "sign": "does not sign", "verify": "does not verify"}
+# Each operation, and why a test is skipped where an implementation lacks it.
+LACKING = {"keygen": "it makes no keys", "sign": "it does not sign", "verify": "it does not verify"}
 
 
 class Implementation(Protocol):

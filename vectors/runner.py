@@ -135,7 +135,7 @@ class Runner:
 
     def _need(self, operation: str, exact: bool = True) -> None:
         if operation not in self.operations:
-            raise Unsupported(f"it {LACKING[operation]}")
+            raise Unsupported(LACKING[operation])
         if not exact:
             raise Unsupported("it draws its own randomness")
 
