@@ -32,7 +32,8 @@ _CANARY_OFFSET = 0x28
 
 STEP_LIMIT = 20_000_000
 NO_VALUE = (UNDEFINED,) * 8
-_NO_VECTORS = [pack([UNDEFINED] * 32)] * 16
+_NO_VECTORS = [pack([UNDEFINED] * 64)] * 32
+_NO_MASKS = [[UNDEFINED] * 64] * 8
 _ZERO_LANE = pack([0] * 16)
 
 MNEMONICS = {v: name.lower() for name, v in vars(Mnemonic).items() if isinstance(v, int)}
@@ -50,7 +51,10 @@ Hook = Callable[["Machine"], Value | None]
 
 
 class Machine:
-    """Runs functions of one library. `models` is by mnemonic, and `imports` by function name."""
+    """Runs functions of one library. `models` is by mnemonic, and `imports` by function name.
+
+    A register of `vectors` has 64 cells, or only 32 if the others are zero.
+    """
 
     def __init__(
         self,
@@ -63,7 +67,7 @@ class Machine:
         self.image, self.domain, self.models = image, domain, models
         self.memory, self.depth = memory or Memory(image), Depth()
         self.registers: list[Value] = [NO_VALUE] * 16
-        self.vectors = list(_NO_VECTORS)
+        self.vectors, self.masks = list(_NO_VECTORS), list(_NO_MASKS)
         self.flags = NO_FLAGS
         # The address of the instruction that is running.
         self.at = 0
@@ -161,7 +165,7 @@ class Machine:
     def _clobber(self) -> None:
         for register in _CLOBBERED:
             self.registers[register] = NO_VALUE
-        self.vectors[:] = _NO_VECTORS
+        self.vectors[:], self.masks[:] = _NO_VECTORS, _NO_MASKS
         self.flags = NO_FLAGS
 
     def _compile(self, at: int) -> list[tuple[int, Step]]:
@@ -186,9 +190,8 @@ class Machine:
         return block
 
     def _model(self, instruction: Instruction) -> Step:
-        model = self.models.get(MNEMONICS[instruction.mnemonic])
-        plain = instruction.encoding in (EncodingKind.LEGACY, EncodingKind.VEX)
-        if model is None or not plain or _is_atomic(instruction):
+        model = self.models.get(model_name(instruction))
+        if model is None or _is_atomic(instruction):
             raise Stop("an instruction that has no model")
         return model(self, instruction)
 
@@ -313,33 +316,39 @@ class Machine:
         """The cells of a vector register, a general register or memory."""
         memory, vectors, size = self.memory, self.vectors, operand_size(instruction, operand)
         if instruction.op_kind(operand) == OpKind.MEMORY:
-            address = self._vector_address(instruction, size, aligned)
+            address = self.vector_address(instruction, size, aligned)
+            if instruction.is_broadcast:
+                widest = max(operand_size(instruction, k) for k in range(operand))
+                return lambda: memory.load(address(), size) * (widest // size)
             return lambda: memory.load(address(), size)
         if size < 16:
             read = self.reader(instruction, operand)
             return lambda: pack(memory.split(read(), size))
         index = RegisterExt.number(instruction.op_register(operand))
-        return (lambda: vectors[index]) if size == 32 else (lambda: vectors[index][: 16 * CELL])
+        length = CELL * size
+        if size == 64:
+            return lambda: vectors[index].ljust(length, b"\0")
+        return lambda: vectors[index][:length]
 
     def vector_writer(
         self, instruction: Instruction, aligned: bool = False
     ) -> Callable[[bytes], None]:
-        """Writes as many cells as the first operand holds. SSE keeps the upper lane."""
+        """Writes as many cells as the first operand holds. SSE keeps the upper lanes."""
         memory, vectors, size = self.memory, self.vectors, operand_size(instruction, 0)
         if instruction.op0_kind == OpKind.MEMORY:
-            address = self._vector_address(instruction, size, aligned)
+            address = self.vector_address(instruction, size, aligned)
             return lambda run: memory.store(address(), run)
         if size < 16:
             write = self.writer(instruction)
             return lambda run: write(memory.join(tuple(memoryview(run).cast("q"))))
         index = RegisterExt.number(instruction.op0_register)
-        if size == 32:
+        if size >= 32:
             return lambda run: vectors.__setitem__(index, run)
-        if instruction.encoding == EncodingKind.VEX:
+        if instruction.encoding != EncodingKind.LEGACY:
             return lambda run: vectors.__setitem__(index, run + _ZERO_LANE)
         return lambda run: vectors.__setitem__(index, run + vectors[index][16 * CELL :])
 
-    def _vector_address(
+    def vector_address(
         self, instruction: Instruction, size: int, aligned: bool
     ) -> Callable[[], int]:
         address = self.address(instruction)
@@ -349,6 +358,19 @@ class Machine:
             return at
 
         return checked if aligned else address
+
+
+def evex(mnemonic: str) -> str:
+    """The name of the model of an instruction in that encoding."""
+    return f"EVEX {mnemonic}"
+
+
+def model_name(instruction: Instruction) -> str:
+    """It is empty in an encoding that has no models."""
+    name = MNEMONICS[instruction.mnemonic]
+    if instruction.encoding == EncodingKind.EVEX:
+        return evex(name)
+    return name if instruction.encoding in (EncodingKind.LEGACY, EncodingKind.VEX) else ""
 
 
 def number(register: Register_) -> int:

@@ -99,7 +99,7 @@ class Evaluation:
             "constant": self._constant,
             "sum": self._sum,
             "masked_sum": self._masked_sum,
-            "opaque": lambda _, a: store.atoms(("opaque", rows.defined(a).tobytes()), len(a)),
+            "opaque": lambda _, a: self._opaque(a),
             "concat": self._concat,
             "extract": self._extract,
             "zero_extend": lambda node, a: np.pad(a, (-(-node.width // 8) - len(a), 0)),
@@ -135,6 +135,9 @@ class Evaluation:
         (value,) = node.numbers
         data = value.to_bytes(-(-node.width // 8)) if node.width else bytes([255 * value])
         return np.frombuffer(data, np.uint8).astype(np.int64)
+
+    def _opaque(self, word: Cells) -> Cells:
+        return self._store.atoms(("opaque", rows.defined(word).tobytes()), len(word))
 
     def _sum(self, node: Node, *words: Cells) -> Cells:
         (count,) = node.numbers

@@ -66,10 +66,19 @@ class Product:
         operands = [cell << OPERAND_AT if cell > 255 else 0 for cell in column.tolist()]
         for out, scalars in zip(outs.tolist(), lists, strict=True):
             if (key := (out, scalars.tobytes(), name)) not in self._sums:
-                pairs = zip(operands, self._factors_of(scalars.tolist()), strict=True)
-                self._sums[key] = self.store.total([out], [a + b for a, b in pairs if a and b])
+                if len(column) == 2:
+                    cells, terms = self._of_two(scalars.tolist(), column.tolist()), []
+                else:
+                    pairs = zip(operands, self._factors_of(scalars.tolist()), strict=True)
+                    cells, terms = [], [a + b for a, b in pairs if a and b]
+                self._sums[key] = self.store.total([out, *cells], terms)
                 self.store.size += 2 * len(name)
             yield self._sums[key]
+
+    def _of_two(self, scalars: list[int], column: list[int]) -> list[int]:
+        """They may be one nibble in both its places, as in `spread`: the store merges those."""
+        pairs = zip(scalars, column, strict=True)
+        return [self.store.product(self.table, a, b) for a, b in pairs if min(a, b) > 255]
 
 
 class Matrix:
@@ -86,11 +95,11 @@ class Matrix:
         if rows.shape == (1, 1):
             cells = [[store.product(table, scalar, rows.item())] for (scalar,) in lists.tolist()]
             return add(store, [outs.ravel(), np.ravel(cells)])[:, None]
-        if len(rows) == 1 and len(self._runs) > 1:
+        if len(rows) <= 2 and len(self._runs) > 1:
             # Elimination would make a sum for each entry at each step. A name for the whole row is
             # as exact, and loses nothing where the code and the Cryptol take the same step.
             step, pairs = (table, rows.tobytes()), zip(defined(outs), lists.tolist(), strict=True)
-            names = [store.atom((step, out.tobytes(), scalar)) for out, (scalar,) in pairs]
+            names = [store.atom((step, out.tobytes(), *own)) for out, own in pairs]
             return np.add.outer(names, np.arange(rows.shape[1]))
         ends = {end for span in self._runs + runs(outs) for end in span}
         results = np.empty_like(outs)

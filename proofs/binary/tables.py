@@ -93,6 +93,11 @@ def bits(table: int) -> int:
     return int(np.bitwise_or.reduce(array(table)))
 
 
+def is_pair(table: int) -> bool:
+    """Whether it is a table of two bytes."""
+    return len(entries(table)) > 256
+
+
 @cache
 def is_flag(table: int) -> bool:
     return set(entries(table)) <= {0, 255}

@@ -72,6 +72,7 @@ class Store:
         self._families: dict[Hashable, int] = {}
         self._conjunctions: dict[int, frozenset[int]] = {}
         self._views: dict[int, tuple[int, int]] = {}
+        self._distributions: dict[tuple[int, int], int] = {}
         self._xors: dict[tuple[int, int, int], int] = {}
         self.size = 0
 
@@ -173,7 +174,29 @@ class Store:
             return self._unary(tables.on_flags(tables.after(table, inner)), atom)
         if tables.is_linear(table) and (pieces := self._pieces(a)):
             return reduce(self.xor, (self.image(table, piece) for piece in pieces))
+        if tables.is_linear(table) and (image := self._distributed(table, a)) != UNDEFINED:
+            return image
         return self._unary(tables.after(table, inner), atom)
+
+    def _distributed(self, table: int, cell: int) -> int:
+        """A linear map on each term of a sum of products, if some product lies in one nibble.
+
+        That is how two sums that have shared their bytes come apart. Elsewhere it gives UNDEFINED.
+        """
+        if self._sums[cell >> LANE_BITS] is None:
+            return UNDEFINED
+        lane = cell & LANE
+        if (found := self._distributions.get(key := (table, cell - lane))) is None:
+            (constant, terms), found = self.parts(cell), UNDEFINED
+            own = set(map(table_of, terms))
+            products = len(terms) > 1 and all(map(tables.is_pair, own))
+            if products and any(tables.bits(each) in (0x0F, 0xF0) for each in own):
+                images = {each: tables.after(table, each) for each in own}
+                mapped = [each - table_of(each) + images[table_of(each)] for each in terms]
+                kept = [each for each in mapped if table_of(each) != ZERO_PAIR]
+                found = self.total([tables.entries(table)[constant]], kept)
+            found = self._distributions[key] = found - lane * (found > 255)
+        return found + lane * (found > 255)
 
     def _unary(self, table: int, atom: int) -> int:
         constant = tables.entries(table)[0]
@@ -265,13 +288,27 @@ class Store:
             a, b = b, a
         return self._term(0, b, a, AND)
 
+    def _two_keys(self, key: Sequence[int]) -> list[list[int]]:
+        """Two keys of one atom each, whose sum is this one."""
+        halves: dict[int, list[int]] = {}
+        constants, sums = zip(*map(self.parts, key), strict=True)
+        for place, terms in enumerate(sums):
+            for operand, scalar, table in map(fields, terms):
+                half = halves.setdefault(operand, [0] * len(key))
+                if scalar != NO_SCALAR or len(halves) > 2 or self.view(operand)[1] != operand:
+                    raise Stop("a look-up in a table that is made of several unknown bytes")
+                half[place] = self._term(0, operand, NO_SCALAR, table)
+        first, second = halves.values()
+        return [list(map(self.xor, first, constants)), second]
+
     def lookup(self, family: Family, key: Sequence[int], cells: Sequence[int]) -> list[int]:
         if min(key) < 0:
             return [UNDEFINED] * len(cells)
         views = [self.view(cell) for cell in key]
         scalars = {atom for _, atom in views} - {0}
         if len(scalars) > 1:
-            raise Stop("a look-up in a table that is made of several unknown bytes")
+            halves = (self.lookup(family, half, cells) for half in self._two_keys(key))
+            return list(map(self.xor, *halves))
         table = tables.of_family(family, tuple(table for table, _ in views))
         scalar = scalars.pop() if scalars else 0
         return [self.product(table, scalar, cell) for cell in cells]

@@ -47,7 +47,10 @@ class Domain(Protocol):
         """table[256 * a + b]."""
 
     def lookup(self, family: Family, key: Sequence[int], cells: Sequence[int]) -> list[int]:
-        """Each of the cells, looked up in the table that `family` makes of the bytes `key`."""
+        """Each of the cells, looked up in the table that `family` makes of the bytes `key`.
+
+        The table of a sum of keys must be the sum of their tables.
+        """
 
 
 def pack(cells: Iterable[int]) -> bytes:

@@ -15,6 +15,7 @@ from iced_x86 import EncodingKind, Instruction, OpKind, RegisterExt
 from oilproof.proofs.binary.machine import Machine, Model, Step, operand_size, same_register
 from oilproof.proofs.binary.values import (
     CELL,
+    IS_ZERO,
     SIGN,
     SUM,
     Cells,
@@ -104,7 +105,7 @@ def joined(parts: list[Row]) -> Row:
 
 
 def by_lane(function: Function) -> Function:
-    """From a function of 16 bytes, the instruction that treats each half alike."""
+    """From a function of 16 bytes, the instruction that treats each lane alike."""
 
     def run(c: Context, *rows: Row) -> Row:
         return joined([function(c, *(r[k : k + 16] for r in rows)) for k in range(0, c.size, 16)])
@@ -112,7 +113,7 @@ def by_lane(function: Function) -> Function:
     return run
 
 
-def _number(row: Row) -> int:
+def number(row: Row) -> int:
     return int.from_bytes(constant(row, "a vector operand that must be constant"), "little")
 
 
@@ -124,7 +125,7 @@ def _padded(c: Context, row: Row) -> Row:
     return row + [0] * (c.size - len(row))
 
 
-def _pick(row: Row, size: int, selector: int) -> Row:
+def pick(row: Row, size: int, selector: int) -> Row:
     """Four elements, each chosen by two bits."""
     return joined([groups(row, size)[selector >> 2 * k & 3] for k in range(4)])
 
@@ -133,12 +134,12 @@ def _interleave(size: int, start: int, _: Context, a: Row, b: Row) -> Row:
     return joined([row[k : k + size] for k in range(start, start + 8, size) for row in (a, b)])
 
 
-def _insert(size: int, c: Context, a: Row, b: Row) -> Row:
+def insert(size: int, c: Context, a: Row, b: Row) -> Row:
     at = c.immediate * size % len(a)
     return a[:at] + b[:size] + a[at + size :]
 
 
-def _extract(size: int, c: Context, a: Row) -> Row:
+def extract(size: int, c: Context, a: Row) -> Row:
     at = c.immediate * size % len(a)
     return _padded(c, a[at : at + size])
 
@@ -169,7 +170,7 @@ def _widen(size: int, to: int, signed: bool, c: Context, a: Row) -> Row:
 
 def _shift_all(size: int, sign: int, c: Context, a: Row, count: Row | None = None) -> Row:
     """`sign` is 1 for the left, -1 for the right, and 0 for the right with the top bit kept."""
-    by = min(c.immediate if count is None else _number(count[:8]), 64)
+    by = min(c.immediate if count is None else number(count[:8]), 64)
     if sign:
         return joined([shift(c.domain, word, sign * by) for word in groups(a, size)])
     longer = (word + [c.domain.apply(SIGN, word[-1])] * 8 for word in groups(a, size))
@@ -188,7 +189,7 @@ def _shift_model(size: int, sign: int) -> Model:
 
 def _shift_each(size: int, sign: int, c: Context, a: Row, counts: Row) -> Row:
     words = zip(groups(a, size), groups(counts, size), strict=True)
-    return joined([shift(c.domain, word, sign * min(_number(by), 64)) for word, by in words])
+    return joined([shift(c.domain, word, sign * min(number(by), 64)) for word, by in words])
 
 
 def by_word(size: int, operation: Callable[[Domain, Row, Row], Row]) -> Function:
@@ -259,18 +260,18 @@ def _aes_product(a: Cells, b: Cells) -> Cells:
 
 
 AES_PRODUCT = binary(_aes_product)
-_AES_INVERSE = unary(lambda a: a and AES_PRODUCT.index(1, 256 * a))
+AES_INVERSE = unary(lambda a: a and AES_PRODUCT.index(1, 256 * a))
 
 
 def _affine_of_inverse(c: Context, x: Row, matrices: Row) -> Row:
-    return _affine(c, [c.domain.apply(_AES_INVERSE, cell) for cell in x], matrices)
+    return _affine(c, [c.domain.apply(AES_INVERSE, cell) for cell in x], matrices)
 
 
 def _zero_upper(machine: Machine, _: Instruction) -> Step:
     zeros = pack([0] * 16)
 
     def step() -> None:
-        machine.vectors[:] = [run[: 16 * CELL] + zeros for run in machine.vectors]
+        machine.vectors[:16] = [run[: 16 * CELL] + zeros for run in machine.vectors[:16]]
 
     return step
 
@@ -280,6 +281,11 @@ def _move_half(high: bool) -> Model:
     load = model(lambda _, a, b: a[:8] + b if high else b + a[8:], 2)
     store = model(lambda _, a: a[8:] if high else a[:8], 1)
     return lambda machine, i: (store if i.op0_kind == OpKind.MEMORY else load)(machine, i)
+
+
+def equal(domain: Domain, a: int, b: int) -> int:
+    """A compiler may compare two sums where the C compares their total with zero."""
+    return domain.apply(IS_ZERO, domain.xor(a, b))
 
 
 _SATURATED = binary(lambda high, low: np.where(high > 127, 0, np.where(high > 0, 255, low)))
@@ -304,12 +310,12 @@ _BOTH: dict[str, Model] = {
     "movhlps": model(lambda _, a, b: b[8:] + a[8:], 2),
     "movddup": model(by_lane(lambda _, a: a[:8] * 2), 1),
     "pxor xorps xorpd": model(lambda c, a, b: list(map(c.domain.xor, a, b)), 2, idiom=0),
-    "pand andps": model(lambda c, a, b: list(map(c.domain.conjoin, a, b)), 2),
-    "por orps": model(lambda c, a, b: list(map(partial(disjoin, c.domain), a, b)), 2),
+    "pand andps andpd": model(lambda c, a, b: list(map(c.domain.conjoin, a, b)), 2),
+    "por orps orpd": model(lambda c, a, b: list(map(partial(disjoin, c.domain), a, b)), 2),
     "pandn andnps": model(
         lambda c, a, b: list(map(c.domain.conjoin, [c.domain.xor(x, 255) for x in a], b)), 2
     ),
-    "pcmpeqb": model(_bytewise(binary(lambda a, b: 255 * (a == b))), 2, idiom=255),
+    "pcmpeqb": model(lambda c, a, b: list(map(partial(equal, c.domain), a, b)), 2, idiom=255),
     "pcmpgtb": model(_bytewise(binary(lambda a, b: 255 * (a ^ 128 > b ^ 128))), 2),
     "paddb": model(_bytewise(SUM), 2),
     "psubb": model(_bytewise(binary(operator.sub)), 2),
@@ -327,11 +333,11 @@ _BOTH: dict[str, Model] = {
     "gf2p8affineqb": model(_affine, 2),
     "gf2p8affineinvqb": model(_affine_of_inverse, 2),
     "gf2p8mulb": model(_bytewise(AES_PRODUCT), 2),
-    "pshufd": model(by_lane(lambda c, a: _pick(a, 4, c.immediate)), 1),
-    "pshuflw": model(by_lane(lambda c, a: _pick(a[:8], 2, c.immediate) + a[8:]), 1),
-    "pshufhw": model(by_lane(lambda c, a: a[:8] + _pick(a[8:], 2, c.immediate)), 1),
+    "pshufd": model(by_lane(lambda c, a: pick(a, 4, c.immediate)), 1),
+    "pshuflw": model(by_lane(lambda c, a: pick(a[:8], 2, c.immediate) + a[8:]), 1),
+    "pshufhw": model(by_lane(lambda c, a: a[:8] + pick(a[8:], 2, c.immediate)), 1),
     "shufps": model(
-        by_lane(lambda c, a, b: _pick(a, 4, c.immediate)[:8] + _pick(b, 4, c.immediate)[8:]), 2
+        by_lane(lambda c, a, b: pick(a, 4, c.immediate)[:8] + pick(b, 4, c.immediate)[8:]), 2
     ),
     "shufpd": model(_shuffle_pairs, 2),
     "palignr": model(by_lane(lambda c, a, b: (b + a + [0] * 256)[c.immediate :][:16]), 2),
@@ -353,8 +359,8 @@ _BOTH: dict[str, Model] = {
         for sign in "su"
         for suffix in "wd"
     },
-    **{f"pinsr{suffix}": model(partial(_insert, size), 2) for suffix, size in _SIZES.items()},
-    **{f"pextr{suffix}": model(partial(_extract, size), 1) for suffix, size in _SIZES.items()},
+    **{f"pinsr{suffix}": model(partial(insert, size), 2) for suffix, size in _SIZES.items()},
+    **{f"pextr{suffix}": model(partial(extract, size), 1) for suffix, size in _SIZES.items()},
     **{
         f"pmov{kind}x{a}{b}": model(partial(_widen, _SIZES[a], _SIZES[b], kind == "s"), 1)
         for kind in "zs"
@@ -375,25 +381,25 @@ _BOTH: dict[str, Model] = {
 }
 
 
-def _broadcast(size: int) -> Model:
+def broadcast(size: int) -> Model:
     return model(lambda c, a: a[:size] * (c.size // size), 1)
 
 
 def _permute_words(_: Context, indices: Row, a: Row) -> Row:
-    return joined([groups(a, 4)[_number(index) % 8] for index in groups(indices, 4)])
+    return joined([groups(a, 4)[number(index) % 8] for index in groups(indices, 4)])
 
 
 _VEX_ONLY: dict[str, Model] = {
     "vzeroupper": _zero_upper,
-    "vpbroadcastb": _broadcast(1),
-    "vpbroadcastw": _broadcast(2),
-    "vpbroadcastd vbroadcastss": _broadcast(4),
-    "vpbroadcastq vbroadcastsd": _broadcast(8),
-    "vbroadcasti128 vbroadcastf128": _broadcast(16),
-    "vinserti128 vinsertf128": model(partial(_insert, 16), 2),
-    "vextracti128 vextractf128": model(partial(_extract, 16), 1),
+    "vpbroadcastb": broadcast(1),
+    "vpbroadcastw": broadcast(2),
+    "vpbroadcastd vbroadcastss": broadcast(4),
+    "vpbroadcastq vbroadcastsd": broadcast(8),
+    "vbroadcasti128 vbroadcastf128": broadcast(16),
+    "vinserti128 vinsertf128": model(partial(insert, 16), 2),
+    "vextracti128 vextractf128": model(partial(extract, 16), 1),
     "vperm2i128 vperm2f128": model(_two_lanes, 2),
-    "vpermq vpermpd": model(lambda c, a: _pick(a, 8, c.immediate), 1),
+    "vpermq vpermpd": model(lambda c, a: pick(a, 8, c.immediate), 1),
     "vpermd vpermps": model(_permute_words, 2),
     "vpblendd": model(partial(_blend, 4), 2),
     "vpblendvb": model(_blend_by_sign, 3),

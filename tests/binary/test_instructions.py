@@ -5,8 +5,8 @@ The encodings come from the decoder's own list, so a new model is tested with no
 
 import ctypes
 import mmap
-import re
 import subprocess
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from random import Random
@@ -16,19 +16,20 @@ import numpy as np
 import pytest
 from iced_x86 import OpKind, Register
 
-from oilproof.proofs.binary import control, scalar, vector, x86
+from oilproof.proofs.binary import aes, control, evex, scalar, vector, x86
 from oilproof.proofs.binary.arithmetic import DataFlags
 from oilproof.proofs.binary.image import Image
-from oilproof.proofs.binary.machine import MNEMONICS, RDI, RSP
+from oilproof.proofs.binary.machine import MNEMONICS, RDI, RSP, model_name
 from oilproof.proofs.binary.memory import Region
 from oilproof.proofs.binary.terms import Store
-from oilproof.proofs.binary.values import Stop, add_words, pack, unary, unpack
+from oilproof.proofs.binary.values import Stop, add_words, pack, unpack
 from oilproof.proofs.foreign import instructions
 from oilproof.proofs.foreign import store as foreign_store
 from oilproof.proofs.foreign.field import field
 from oilproof.proofs.foreign.machine import Machine as ForeignMachine
 
-HAS_GFNI = "gfni" in Path("/proc/cpuinfo").read_text().split()
+FEATURES = set(Path("/proc/cpuinfo").read_text().split())
+HAS_GFNI = "gfni" in FEATURES
 TESTED = sorted(
     {*scalar.MODELS, *vector.MODELS, *(n for n in control.MODELS if n.startswith(("set", "cmov")))}
 )
@@ -36,8 +37,6 @@ FOREIGN = sorted(name for name in instructions.models(None) if not name.startswi
 KINDS = {v: name for name, v in vars(iced.OpCodeOperandKind).items() if isinstance(v, int)}
 CODES = [iced.OpCodeInfo(v) for v in vars(iced.Code).values() if isinstance(v, int)]
 
-# The state is ymm0 to ymm3, 32 bytes of memory, rax, rcx, rdx and rbx, and then the flags.
-MEMORY, GENERAL, FLAGS = 128, 160, 192
 FLAG_BITS = (6, 7, 0, 11)
 EDGES = (0, 1, 2, 7, 8, 15, 16, 31, 32, 63, 64, 127, 128, 254, 255)
 FIXED = {"AL": "AL", "AX": "AX", "EAX": "EAX", "RAX": "RAX", "CL": "CL"}
@@ -46,8 +45,7 @@ REGISTERS = {
     "R16": ["AX", "CX", "DX", "BX"],
     "R32": ["EAX", "ECX", "EDX", "EBX"],
     "R64": ["RAX", "RCX", "RDX", "RBX"],
-    "XMM": [f"XMM{k}" for k in range(4)],
-    "YMM": [f"YMM{k}" for k in range(4)],
+    "K": [f"K{k}" for k in range(4)],
 }
 IMMEDIATES = {
     "IMM8": (OpKind.IMMEDIATE8, 8),
@@ -61,38 +59,54 @@ IMMEDIATES = {
     "IMM8_CONST_1": (OpKind.IMMEDIATE8, 0),
 }
 
-HARNESS = r"""
-#include <simde/x86/gfni.h>
 
-void affine(void *out, const void *x, const void *matrices) {
-    simde_mm256_storeu_si256(out, simde_mm256_gf2p8affine_epi64_epi8(
-        simde_mm256_loadu_si256(x), simde_mm256_loadu_si256(matrices), 0x63));
-}
+@dataclass(frozen=True)
+class Shape:
+    """A state: four vectors, one of memory, rax to rbx, so many masks, and then the flags."""
 
-void affine_of_inverse(void *out, const void *x, const void *matrices) {
-    simde_mm256_storeu_si256(out, simde_mm256_gf2p8affineinv_epi64_epi8(
-        simde_mm256_loadu_si256(x), simde_mm256_loadu_si256(matrices), 0x63));
-}
+    width: int
+    vectors: tuple[int, ...]
+    masks: int
 
-void product(void *out, const void *x, const void *y) {
-    simde_mm256_storeu_si256(out, simde_mm256_gf2p8mul_epi8(
-        simde_mm256_loadu_si256(x), simde_mm256_loadu_si256(y)));
-}
+    @property
+    def memory(self):
+        return 4 * self.width
 
-/* run(state, code) */
-__asm__(".intel_syntax noprefix; .text; .globl run; run: push rbx;"
-        ".irp k, 0, 1, 2, 3; vmovdqu ymm\\k, [rdi + 32 * \\k]; .endr;"
-        "mov rax, [rdi + 160]; mov rcx, [rdi + 168]; mov rdx, [rdi + 176]; mov rbx, [rdi + 184];"
-        "push [rdi + 192]; popfq; call rsi; pushfq; pop [rdi + 192];"
-        "mov [rdi + 160], rax; mov [rdi + 168], rcx; mov [rdi + 176], rdx; mov [rdi + 184], rbx;"
-        ".irp k, 0, 1, 2, 3; vmovdqu [rdi + 32 * \\k], ymm\\k; .endr;"
-        "vzeroupper; pop rbx; ret; .att_syntax");
-"""
+    @property
+    def general(self):
+        return 5 * self.width
+
+    @property
+    def sizes(self):
+        return [self.width] * 5 + [8] * (4 + self.masks)
+
+    @property
+    def flags(self):
+        return sum(self.sizes)
+
+    def harness(self):
+        """run(state, code)"""
+        move, family = ("vmovdqu64", "zmm") if self.masks else ("vmovdqu", "ymm")
+        parts = [(move, f"{family}{k}") for k in self.vectors] + [None]
+        parts += [("mov", name) for name in REGISTERS["R64"]]
+        parts += [("kmovq", name) for name in REGISTERS["K"][: self.masks]]
+        places = [(*p, f"[rdi + {sum(self.sizes[:k])}]") for k, p in enumerate(parts) if p]
+        loads = "".join(f"{move} {name}, {place};" for move, name, place in places)
+        stores = "".join(f"{move} {place}, {name};" for move, name, place in places)
+        flags = f"qword ptr [rdi + {self.flags}]"
+        call = f"push {flags}; popfq; call rsi; pushfq; pop {flags};"
+        return f".globl run; run: push rbx; {loads} {call} {stores} vzeroupper; pop rbx; ret"
+
+
+NARROW, WIDE = Shape(32, (0, 1, 2, 3), 0), Shape(64, (0, 1, 18, 31), 4)
 
 
 class Cpu:
-    def __init__(self, path):
-        self.library, self.image = ctypes.CDLL(str(path)), Image(path)
+    def __init__(self, folder, shape):
+        source, path = folder / "harness.s", folder / "harness.so"
+        source.write_text(f".intel_syntax noprefix\n{shape.harness()}\n")
+        subprocess.run(["gcc", "-shared", "-Wl,-z,noexecstack", source, "-o", path], check=True)
+        self.library, self.image, self.shape = ctypes.CDLL(str(path)), Image(path), shape
         self._page = mmap.mmap(-1, 8192, prot=mmap.PROT_READ | mmap.PROT_WRITE | mmap.PROT_EXEC)
         self._start = ctypes.addressof(ctypes.c_char.from_buffer(self._page))
 
@@ -104,13 +118,14 @@ class Cpu:
 
 @pytest.fixture(scope="module")
 def cpu(tmp_path_factory):
-    source = tmp_path_factory.mktemp("harness") / "harness.c"
-    source.write_text(HARNESS)
-    target = source.with_suffix(".so")
-    subprocess.run(
-        ["gcc", "-O1", "-w", "-Wno-psabi", "-fPIC", "-shared", source, "-o", target], check=True
-    )
-    return Cpu(target)
+    return Cpu(tmp_path_factory.mktemp("narrow"), NARROW)
+
+
+@pytest.fixture(scope="module")
+def wide_cpu(tmp_path_factory):
+    if not {"avx512f", "avx512bw", "avx512dq", "avx512vl", "gfni", "vaes"} <= FEATURES:
+        pytest.skip("this CPU lacks AVX-512, GFNI or VAES: test_simde.py stands in")
+    return Cpu(tmp_path_factory.mktemp("wide"), WIDE)
 
 
 def some_bytes(rng, count):
@@ -118,28 +133,38 @@ def some_bytes(rng, count):
     style = rng.randrange(4)
     if style == 0:
         size = rng.choice((4, 8))
-        return b"".join(rng.choice(EDGES).to_bytes(size, "little") for _ in range(8))[:count]
+        return b"".join(rng.choice(EDGES).to_bytes(size, "little") for _ in range(16))[:count]
     if style == 1:
         return bytes(rng.choice((0, 127, 128, 255)) for _ in range(count))
     return rng.randbytes(count)
 
 
-def encoding(rng, info):
-    """The bytes of an instruction of this form, or None if it has an operand that is not tried."""
+def blank(info):
     instruction = iced.Instruction()
     instruction.code = info.code
+    return instruction
+
+
+def encoding(rng, info, shape=NARROW):
+    """The bytes of an instruction of this form, or None if it has an operand that is not tried."""
+    instruction, is_evex = blank(info), info.encoding == iced.EncodingKind.EVEX
+    reached = [k for k in shape.vectors if is_evex or k < 16]
+    registers = REGISTERS | {
+        name: [f"{name}{k}" for k in reached] for name in ("XMM", "YMM", "ZMM")
+    }
     for index, kind in enumerate(map(KINDS.get, info.op_kinds())):
         family = kind.partition("_")[0]
-        if kind == "MEM" or family in REGISTERS and "_OR_MEM" in kind and rng.random() < 0.4:
+        if kind == "MEM" or family in registers and "_OR_MEM" in kind and rng.random() < 0.4:
             instruction.set_op_kind(index, OpKind.MEMORY)
-            instruction.memory_base, instruction.memory_displacement = Register.RDI, MEMORY
-            instruction.memory_displ_size = 8
+            instruction.memory_base, instruction.memory_displacement = Register.RDI, shape.memory
+            instruction.memory_displ_size = 1 if is_evex else 8
+            instruction.is_broadcast = info.can_broadcast and rng.random() < 0.5
             if info.mnemonic == iced.Mnemonic.LEA:
                 instruction.memory_base, instruction.memory_index = Register.RCX, Register.RDX
                 instruction.memory_index_scale = rng.choice((1, 2, 4, 8))
-        elif kind in FIXED or family in REGISTERS:
+        elif kind in FIXED or family in registers:
             name = FIXED.get(kind) or rng.choice(
-                REGISTERS[family][: 4 if info.operand_size == 64 else None]
+                registers[family][: 4 if info.operand_size == 64 else None]
             )
             instruction.set_op_register(index, getattr(Register, name))
         elif kind in IMMEDIATES:
@@ -149,17 +174,20 @@ def encoding(rng, info):
             instruction.set_immediate_u64(index, number % 2**64 if bits else 1)
         else:
             return None
+    if info.can_use_op_mask_register and rng.random() < 0.6:
+        instruction.op_mask = getattr(Register, rng.choice(REGISTERS["K"][1:]))
+        may_zero = info.can_use_zeroing_masking and instruction.op0_kind != OpKind.MEMORY
+        instruction.zeroing_masking = may_zero and rng.random() < 0.5
     encoder = iced.Encoder(64)
     encoder.encode(instruction, 0)
     return bytes(encoder.take_buffer())
 
 
-def disguised(rng, store, state, known):
+def disguised(rng, store, state, known, shape):
     """Cells for a state. Each register is constant, unknown, or made of one unknown byte."""
     cells = []
-    for start, size in [(k, 32) for k in range(0, GENERAL, 32)] + [
-        (GENERAL + k, 8) for k in range(0, 32, 8)
-    ]:
+    for size in shape.sizes:
+        start = len(cells)
         data, style = state[start : start + size], rng.randrange(4)
         atoms = store.atoms(start, size).tolist()
         known.update(zip(atoms, data, strict=True))
@@ -172,19 +200,26 @@ def disguised(rng, store, state, known):
     return cells
 
 
-def modelled(machine, code, cells, flags):
+def modelled(machine, code, cells, flags, shape=NARROW):
     """The cells and flags after some instructions."""
-    memory = machine.memory
-    region = Region("state", memory.base(0), np.array(cells), alignment=32)
+    memory, domain, width = machine.memory, machine.domain, shape.width
+    region = Region("state", memory.base(0), np.array(cells), alignment=width)
     machine.registers[RSP], machine.registers[RDI] = memory.reset([region]), region.base
-    machine.vectors[:4] = [pack(cells[k : k + 32]) for k in range(0, MEMORY, 32)]
-    machine.registers[:4] = [memory.join(tuple(cells[k : k + 8])) for k in range(GENERAL, FLAGS, 8)]
+    for k, row in zip(shape.vectors, vector.groups(cells, width), strict=False):
+        machine.vectors[k] = pack(row)
+    words = vector.groups(cells[shape.general :], 8)
+    machine.registers[:4] = [memory.join(tuple(word)) for word in words[:4]]
+    for k, word in enumerate(words[4:]):
+        machine.masks[k] = [domain.apply(bit, cell) for cell in word for bit in evex.BITS]
     machine.flags = flags
     for instruction in iced.Decoder(64, code):
-        machine.models[MNEMONICS[instruction.mnemonic]](machine, instruction)()
-    general = [cell for register in machine.registers[:4] for cell in memory.split(register, 8)]
-    vectors = unpack(b"".join(machine.vectors[:4]))
-    return vectors + region.cells[MEMORY:GENERAL].tolist() + general, machine.flags
+        machine.models[model_name(instruction)](machine, instruction)()
+    after = [
+        cell for k in shape.vectors for cell in (unpack(machine.vectors[k]) + [0] * 32)[:width]
+    ]
+    after += region.cells[shape.memory : shape.general].tolist()
+    after += [cell for register in machine.registers[:4] for cell in memory.split(register, 8)]
+    return after + [flag for mask in machine.masks[: shape.masks] for flag in mask], machine.flags
 
 
 @pytest.fixture(scope="module")
@@ -206,15 +241,15 @@ def foreign(cpu):
 
 @cache
 def forms(name):
-    plain = (iced.EncodingKind.LEGACY, iced.EncodingKind.VEX)
-    return [i for i in CODES if MNEMONICS[i.mnemonic] == name and i.mode64 and i.encoding in plain]
+    made = ((blank(i), i) for i in CODES if name.endswith(MNEMONICS[i.mnemonic]))
+    return [info for instruction, info in made if model_name(instruction) == name and info.mode64]
 
 
-def start(rng, machine, symbolic):
+def start(rng, machine, symbolic, shape=NARROW):
     """A state, its flags, its cells and the values of their atoms."""
-    state = b"".join(some_bytes(rng, size) for size in [32] * 5 + [8] * 4)
+    state = b"".join(some_bytes(rng, size) for size in shape.sizes)
     flags, known = tuple(rng.random() < 0.5 for _ in FLAG_BITS), {}
-    cells = disguised(rng, machine.domain, state, known) if symbolic else list(state)
+    cells = disguised(rng, machine.domain, state, known, shape) if symbolic else list(state)
     return state, flags, cells, known
 
 
@@ -222,14 +257,16 @@ def agrees(code, begin, cpu, machine, value):
     """False if the model refuses, which is sound. It asserts that no model is wrong."""
     state, flags, cells, known = begin
     try:
-        after, flags_after = modelled(machine, code, cells, flags)
+        after, flags_after = modelled(machine, code, cells, flags, cpu.shape)
     except Stop:
         return False
     word = sum(flag << bit for flag, bit in zip(flags, FLAG_BITS, strict=True))
     real = cpu(code, state + word.to_bytes(8, "little"))
     text = f"{'; '.join(map(str, iced.Decoder(64, code)))} on {state.hex()}"
-    assert bytes(value(machine.domain, cell, known) for cell in after) == real[:FLAGS], text
-    word = int.from_bytes(real[FLAGS:], "little")
+    masks, end = cpu.shape.general + 32, cpu.shape.flags
+    expected = real[:masks] + bytes(bit[byte] for byte in real[masks:end] for bit in evex.BITS)
+    assert bytes(value(machine.domain, cell, known) for cell in after) == expected, text
+    word = int.from_bytes(real[end:], "little")
     for flag, bit in zip(flags_after, FLAG_BITS, strict=True):
         assert flag in (None, word >> bit & 1), text
     if isinstance(flags_after, DataFlags):
@@ -240,14 +277,14 @@ def agrees(code, begin, cpu, machine, value):
 
 
 def compare(name, trials, cpu, machine, value):
-    if "gf2p8" in name and not HAS_GFNI:
-        pytest.skip("this CPU has no GFNI: test_gfni_against_simde stands in")
-    rng, agreed = Random(name), 0
+    if "gf2p8" in name and not HAS_GFNI or "aes" in name and "vaes" not in FEATURES:
+        pytest.skip("this CPU lacks the instruction: test_simde.py stands in")
+    rng, agreed, shape = Random(name), 0, cpu.shape
     for info in forms(name):
         for trial in range(trials):
-            if not (code := encoding(rng, info)):
+            if not (code := encoding(rng, info, shape)):
                 break
-            agreed += agrees(code, start(rng, machine, trial % 2), cpu, machine, value)
+            agreed += agrees(code, start(rng, machine, trial % 2, shape), cpu, machine, value)
     assert agreed
 
 
@@ -278,9 +315,28 @@ def test_random_programs_agree_with_the_cpu(programs, own, cpu, value):
     assert lengths > 6 * programs
 
 
-@pytest.mark.parametrize("name", TESTED)
+@pytest.mark.parametrize("name", [*TESTED, *aes.MODELS])
 def test_model_agrees_with_the_cpu(name, cpu, machine, value):
     compare(name, 12, cpu, machine, value)
+
+
+@pytest.mark.parametrize("trials", [8, pytest.param(100, marks=pytest.mark.sweep)])
+@pytest.mark.parametrize("name", evex.MODELS)
+def test_model_of_avx512_agrees_with_the_cpu(name, trials, wide_cpu, machine, value):
+    compare(name, trials, wide_cpu, machine, value)
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("name", [*vector.MODELS, *aes.MODELS])
+def test_narrower_model_leaves_the_upper_half_as_the_cpu_does(name, wide_cpu, machine, value):
+    compare(name, 12, wide_cpu, machine, value)
+
+
+def test_every_table_of_ternary_logic(wide_cpu, machine, value):
+    rng = Random(0)
+    for table in range(256):
+        code = bytes.fromhex("62b3f54825c2") + bytes([table])  # vpternlogq zmm0, zmm1, zmm18
+        assert agrees(code, start(rng, machine, False, WIDE), wide_cpu, machine, value)
 
 
 @pytest.mark.parametrize("trials", [4, pytest.param(40, marks=pytest.mark.sweep)])
@@ -307,11 +363,12 @@ def test_flags_of_data_reach_the_next_instruction(name, cpu, machine, value):
 
 
 def test_a_sum_in_two_registers_has_the_cells_of_one_long_sum(machine):
-    cells = machine.domain.atoms("state", FLAGS).tolist()
+    cells = machine.domain.atoms("state", NARROW.flags).tolist()
     code = bytes.fromhex("4883c001 4883d100")  # add rax, 1; adc rcx, 0
     after, _ = modelled(machine, code, cells, (None,) * 4)
-    long_sum, _ = add_words(machine.domain, cells[GENERAL : GENERAL + 16], [1] + [0] * 15)
-    assert after[GENERAL : GENERAL + 16] == long_sum
+    both = slice(NARROW.general, NARROW.general + 16)
+    long_sum, _ = add_words(machine.domain, cells[both], [1] + [0] * 15)
+    assert after[both] == long_sum
 
 
 def test_a_wrong_model_is_noticed(cpu, value):
@@ -320,26 +377,7 @@ def test_a_wrong_model_is_noticed(cpu, value):
         compare("vpunpcklbw", 4, cpu, wrong, value)
 
 
-@pytest.mark.parametrize(
-    "digits, mnemonic, function",
-    [
-        ("c4e3f5cec263", "vgf2p8affineqb", "affine"),
-        ("c4e3f5cfc263", "vgf2p8affineinvqb", "affine_of_inverse"),
-        ("c4e275cfc2", "vgf2p8mulb", "product"),
-    ],
-)
-@pytest.mark.parametrize("which", ["machine", "foreign"])
-def test_gfni_against_simde(digits, mnemonic, function, which, request, cpu, value):
-    code, machine = bytes.fromhex(digits), request.getfixturevalue(which)
-    assert re.match(f"{mnemonic} ymm0,ymm1,ymm2", str(iced.Decoder(64, code).decode()))
-    rng, store, out = Random(0), machine.domain, ctypes.create_string_buffer(32)
-    for trial in range(12):
-        x, matrices, s = some_bytes(rng, 32), some_bytes(rng, 32), store.atom("s")
-        cells = [0] * 32 + list(x + matrices) + [0] * 96
-        known = {s: 1, **dict(zip(store.atoms("x", 32).tolist(), x, strict=True))}
-        if trial % 2:
-            cells[32:64] = store.atoms("x", 32).tolist()
-            cells[64:96] = [store.apply(unary(byte.__mul__), s) for byte in matrices]
-        after, _ = modelled(machine, code, cells, (None,) * 4)
-        cpu.library[function](out, x, matrices)
-        assert bytes(value(store, cell, known) for cell in after[:32]) == out.raw
+def test_a_model_that_ignores_its_mask_is_noticed(wide_cpu, value):
+    wrong = x86.machine(wide_cpu.image, Store(), {"EVEX vpxorq": vector.MODELS["vpxor"]})
+    with pytest.raises(AssertionError, match=r"vpxorq .mm\d+{k"):
+        compare("EVEX vpxorq", 8, wide_cpu, wrong, value)

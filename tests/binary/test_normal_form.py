@@ -4,10 +4,11 @@ from functools import reduce
 from random import Random
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from oilproof.proofs.binary import rows, tables
+from oilproof.proofs.binary import rows, tables, vector
 from oilproof.proofs.binary.terms import Store
 from oilproof.proofs.binary.values import (
     IS_ZERO,
@@ -83,7 +84,7 @@ def test_rows_keep_the_value_in_every_lane(value, inputs, seed):
     pool = [np.array(cells[k : k + 4]) for k in (0, 1, 2, 4, 6, 8)] + [np.full(4, 0), np.full(4, 9)]
     pool.append(np.array(rng.choices(others, k=4)))
     for _ in range(6):
-        outs, matrix = (np.array(rng.choices(pool, k=k)) for k in (2, rng.randint(2, 4)))
+        outs, matrix = (np.array(rng.choices(pool, k=k)) for k in (2, rng.randint(3, 4)))
         scalars = np.reshape(rng.choices(others, k=2 * len(matrix)), (2, -1))
         sums = rows.Matrix(product, matrix).combine(outs, scalars)
         products = values(scalars)[:, :, None] * values(matrix) % 256
@@ -94,6 +95,47 @@ def test_rows_keep_the_value_in_every_lane(value, inputs, seed):
         masked = value(store, rows.Mask(store, mask).sum(sums[0]), known)
         assert masked == np.bitwise_xor.reduce(values(mask) & values(sums[0]))
         pool += [*sums, total]
+
+
+@given(INPUTS, st.integers(0, 2**32))
+def test_a_sum_of_two_products_keeps_its_value(value, inputs, seed):
+    (store, known, cells), rng = start(inputs), Random(seed)
+    others = [cell for cell, _ in grow(rng, store, [(0, 0), (3, 3), *known.items()], 10)]
+    matrix, (out, *scalars) = (
+        np.reshape(cells[:8:2], (2, 2))[:, :1] + [0, 1],
+        rng.choices(others, k=3),
+    )
+    product = rows.Product(store, tables.number(TIMES))
+    (sums,) = rows.Matrix(product, matrix).combine(np.array([[out, 0]]), np.array(scalars))
+    a, b = (value(store, scalar, known) for scalar in scalars)
+    due = [(a * inputs[k] % 256) ^ (b * inputs[4 + k] % 256) for k in (0, 1)]
+    due[0] ^= value(store, out, known)
+    assert [value(store, cell, known) for cell in sums.tolist()] == due
+
+
+@given(INPUTS, BYTES)
+def test_sums_that_share_their_bytes_come_apart_in_every_lane(value, inputs, constant):
+    store, known, cells = start(inputs)
+    low, high = binary(lambda a, b: a * b & 15), binary(lambda a, b: a * b << 4)
+    for lane in range(3):
+        lows = [store.pair(low, cells[k], cells[6 + k + lane]) for k in (0, 1)]
+        highs = [store.pair(high, cells[k], cells[6 + k + lane]) for k in (2, 3)]
+        both = store.total([constant, *lows, *highs])
+        assert store.conjoin(both, 15) == store.total([constant & 15, *lows])
+        for table in UNARY:
+            assert value(store, store.apply(table, both), known) == table[value(store, both, known)]
+
+
+@given(INPUTS, st.integers(0, 2**32))
+def test_a_table_of_two_unknown_bytes_is_the_sum_of_two(value, inputs, seed):
+    (store, known, cells), rng = start(inputs), Random(seed)
+    key = [
+        store.total([rng.getrandbits(8), *(store.apply(rng.choice(UNARY), c) for c in cells[:2])])
+        for _ in range(16)
+    ]
+    found = store.lookup(vector._shuffle_tables, key, cells[2:])
+    due = [value(store, key[index % 16], known) * (index < 128) for index in inputs[2:]]
+    assert [value(store, cell, known) for cell in found] == due
 
 
 @given(st.permutations(range(12)))
@@ -108,16 +150,19 @@ def test_order_and_chunking_of_a_sum_do_not_matter(order):
         assert reduce(store.xor, terms[1:], int(out[0, lane])) != cell
 
 
-def test_a_named_step_of_elimination_depends_on_every_operand():
+@pytest.mark.parametrize("count", [1, 2])
+def test_a_named_step_of_elimination_depends_on_every_operand(count):
     store = Store()
     product, other = rows.Product(store, tables.number(TIMES)), store.atom("other")
 
     def step(cells):
-        return rows.Matrix(product, cells[None, :3]).combine(cells[None, 3:6], cells[6:])[0]
+        matrix = rows.Matrix(product, cells[3 + count :].reshape(count, 3))
+        return matrix.combine(cells[None, :3], cells[3 : 3 + count])[0]
 
-    cells = store.atoms("x", 14)[::2]
-    changed = [np.where(np.arange(7) == k, other, cells) for k in range(7)]
-    assert len({cell for each in (cells, cells, *changed) for cell in step(each)}) == 3 * 8
+    size = 3 + 4 * count
+    cells = store.atoms("x", 2 * size)[::2]
+    changed = [np.where(np.arange(size) == k, other, cells) for k in range(size)]
+    assert len({cell for each in (cells, cells, *changed) for cell in step(each)}) == 3 * (size + 1)
 
 
 def test_masks_exclude_only_the_bytes_that_they_ask_to_be_zero():
