@@ -169,11 +169,13 @@ def _sizes(draw: Draw, kernel: str, field: str) -> dict[str, int]:
     if kernel == "eliminate":
         side = number(12) + draw(st.sampled_from([0, 0, 0, 24]))
         return dict(side=side, lead=number(side, least=0), count=number(3))
-    if kernel in ("search", "select", "spread"):
+    if kernel in ("search", "select", "spread", "pair"):
         row = number(128, 32)
-        end, count = row - number(31, least=0), number(32, 16) if kernel == "select" else number(9)
-        size = dict(count=count, width=row, stride=row + number(33, least=0))
-        return size | dict(start=number(end - 1, least=0), end=end)
+        end, count = row - number(31, least=0), number(32, 16 if kernel == "select" else 1)
+        size = dict(
+            count=count, width=row, stride=row + number(33, least=0), high=number(1, least=0)
+        )
+        return size | dict(start=number(end - 1, least=0), end=end, pivot=number(row - 1, least=0))
     count = number(40 if kernel in ("prepare", "unpack") else 19, step if "pack" in kernel else 1)
     if kernel == "product":
         return dict(outputs=number(9), count=number(12, step), width=width(289))

@@ -91,8 +91,17 @@ def _product(d: _Data) -> Results:
 
 
 def _spread(d: _Data) -> Results:
-    multiples = d.columns("row", 1) * d.unpacked("scalars").transpose()
-    return (d.pack(d.columns("rows", d.size["count"]) + multiples),)
+    count, width = d.size["count"], d.size["width"]
+    d.raw["rows"] = b"".join(d.raw["columns"][k::width] for k in range(width))
+    gained = d.pack(d.columns("rows", width) + d.columns("row", 1) * d.unpacked("c").transpose())
+    start = d.size["pivot"] * count
+    gained = gained[:start] + d.raw["row"] + gained[start + count :]
+    return (b"".join(gained[j::count] for j in range(count)),)
+
+
+def _pair(d: _Data) -> Results:
+    a, b = ([divmod(byte, 16)[1 - d.size["high"]] for byte in d.raw[name]] for name in "ab")
+    return (bytes(low + 16 * high for low, high in zip(a, b, strict=True)),)
 
 
 def _search(d: _Data) -> Results:
@@ -289,6 +298,7 @@ KERNELS: dict[str, Callable[[_Data], Results]] = {
     "combine": lambda d: _combine(d, 1),
     "combine4": lambda d: _combine(d, 4),
     "spread": _spread,
+    "pair": _pair,
     "combine_band": _combine_band,
     "search": _search,
     "select": _select,

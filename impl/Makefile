@@ -70,7 +70,7 @@ $(foreach row,$(ROWS),$(eval $(call backend,$(call cell,1),$(call cell,2),$(call
 $(BUILD)/schemes/%.o: schemes/%.c Makefile | $(GENERATED)
 	@$(COMPILE) $(SCALAR)
 
--include circulant/rules.mk
+-include vaes/rules.mk circulant/rules.mk
 
 $(GENERATED) &: $(GENERATOR)
 	@$(RUN_PYTHON) generate.py $(BUILD)

@@ -9,6 +9,9 @@ import re
 import shutil
 import sys
 from collections.abc import Callable, Iterable
+from functools import reduce
+from itertools import accumulate
+from operator import xor
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -69,10 +72,11 @@ def on_nibbles(mul: Product) -> Product:
     return lambda s, b: mul(s & 15, b & 15) | mul(s & 15, b >> 4) << 4
 
 
+AES_MODULUS = 0x11B
 GF16_TOWER = extension(polynomial(0b111), 2, 2)
 ACTIONS = {
     "gf16": on_nibbles(polynomial(0x13)),
-    "gf256": polynomial(0x11B),
+    "gf256": polynomial(AES_MODULUS),
     "gf16-tower": on_nibbles(GF16_TOWER),
     "gf256-tower": extension(GF16_TOWER, 4, 8),
 }
@@ -89,7 +93,7 @@ def bit_matrix(linear: Callable[[int], int]) -> list[int]:
 
 
 def field_tables(mul: Product) -> dict[str, list[list[int]]]:
-    """One field's tables. kernels/fields.h says what each holds."""
+    """One action's tables. kernels/fields.h says what each holds."""
 
     def by(s: int) -> Callable[[int], int]:
         return lambda b: mul(s, b)
@@ -100,9 +104,7 @@ def field_tables(mul: Product) -> dict[str, list[list[int]]]:
     def matrix_row(row: int) -> list[int]:
         return bit_matrix(lambda s: bit_matrix(by(s))[row])
 
-    inverse = [next((b for b in range(256) if mul(s, b) == 1), 0) for s in range(256)]
     return {
-        "inverse": [inverse[start : start + 32] for start in range(0, 256, 32)],
         "bits_basis": [[mul(1 << bit, 1 << k) for k in range(8)] * 2 for bit in range(8)],
         "nibbles_basis": [nibble_tables(by(1 << bit)) for bit in range(8)],
         "nibbles_low": [image(k)[:16] + image(k + 4)[:16] for k in range(4)],
@@ -112,14 +114,37 @@ def field_tables(mul: Product) -> dict[str, list[list[int]]]:
     }
 
 
+def inverses(mul: Product) -> list[list[int]]:
+    inverse = [next((b for b in range(256) if mul(s, b) == 1), 0) for s in range(256)]
+    return [inverse[start : start + 32] for start in range(0, 256, 32)]
+
+
+def aes_maps(mul: Product) -> list[list[int]]:
+    """The way back sends x to a root of the modulus of AES. GF(16) has none, and gets zeros."""
+    for root in range(256):
+        powers = list(accumulate([root] * 8, mul, initial=1))
+        back = [reduce(xor, (p for k, p in enumerate(powers) if n >> k & 1), 0) for n in range(512)]
+        if back[AES_MODULUS] == 0:
+            return [bit_matrix(back.index), bit_matrix(back.__getitem__)]
+    return [[0] * 8] * 2
+
+
+def transposed(mul: Product) -> Product:
+    return lambda s, b: mul(b, s)
+
+
 def braces(items: Iterable[object]) -> str:
     return "{" + ", ".join(map(str, items)) + "}"
 
 
 def fields() -> Iterable[str]:
-    tables = [field_tables(ACTIONS[field]) for field in BINARY_FIELDS]
-    for name in tables[0]:
-        yield f"#define OP_{name.upper()} " + braces(braces(map(braces, t[name])) for t in tables)
+    own = [ACTIONS[field] for field in BINARY_FIELDS]
+    more = [transposed(ACTIONS[field]) for field in BINARY_FIELDS if FIELD_ORDERS[field] == 16]
+    tables = list(map(field_tables, own + more))
+    by_name = {name: [each[name] for each in tables] for name in tables[0]}
+    by_name |= {"inverse": list(map(inverses, own)), "aes_maps": list(map(aes_maps, own))}
+    for name, each in by_name.items():
+        yield f"#define OP_{name.upper()} " + braces(braces(map(braces, rows)) for rows in each)
 
 
 def limits() -> Iterable[str]:
@@ -162,7 +187,7 @@ def dispatch() -> Iterable[str]:
     yield "#define OP_BACKENDS(X) \\"
     for row in rows:
         needs = [f'__builtin_cpu_supports("{feature}")' for feature in row.features]
-        yield f"    X({row.name}, {row.number}, {' && '.join(needs) or 1}) \\"
+        yield f"    X({row.name}, {row.number}, {' && '.join(needs) or 1}, {row.vector_bits}) \\"
     yield ""
     for row in rows:
         yield f"#define OP_MULTIPLIER_BYTES_{row.name} {row.multiplier_bytes}"

@@ -18,7 +18,7 @@ proof-times: setup ## The same, and rewrite the table of times in docs/proving.m
 WINDOW := build/window
 prove-window: setup ## Build a bug that passes every known answer, and see the prover refute it
 	@rm -rf $(WINDOW) && mkdir -p build && cp -a impl $(WINDOW)
-	sed -i 's/i - top, end - top/i - top, op_least(end, i + 8) - top/' $(WINDOW)/kernels/solve.c
+	sed -i 's/i - top, end - top/i - top, op_least(end, i + 8) - top/' $(WINDOW)/kernels/eliminate.c
 	@$(MAKE) -s -C $(WINDOW) $(IMPL_SETTINGS)
 	$(BIN)/oilproof kat uov-r2-Ip-classic | sha256sum
 	$(BIN)/oilproof kat uov-r2-Ip-classic --library $(WINDOW)/lib/liboilproof.so | sha256sum

@@ -5,18 +5,11 @@
  * same sums there, and nothing is read past a row. */
 #include "avx2/vector.h"
 
-/* The arguments of a leaf, with the distances between its outputs and its lists of multipliers in
- * bytes. */
-typedef struct {
-    uint8_t *out;
-    const uint8_t *multipliers, *rows;
-    size_t count, stride, out_stride, spacing;
-} job;
-
 /* A strip of `width` bytes, for `outputs` lists of multipliers that start `spacing` bytes apart.
- * The sums of each output take a vector for each piece. */
+ * The sums of each output take a vector for each piece. Whole vectors over GF(16) may be `paired`:
+ * two outputs then share their sums until the end. */
 typedef struct {
-    size_t width, whole, halves, outputs, spacing;
+    size_t width, whole, halves, outputs, spacing, paired;
 } strip_sizes;
 
 typedef struct {
@@ -39,7 +32,12 @@ OP_STEP void gain(const strip_sizes *s, vector *sums, const uint8_t *m, const ui
     EACH(i, s->whole) {
         const operand x = split(load_once(row + whole_at(s, i)));
         EACH(r, s->outputs) {
-            sums[r * pieces(s) + i] ^= times(load_multiplier(m + r * s->spacing), x);
+            vector *sum = sums + r * pieces(s) + i;
+            const uint8_t *own = m + r * s->spacing;
+            if (!s->paired)
+                *sum ^= times(load_multiplier(own), x);
+            else if (r % 2 == 0)
+                gain_two(sum, sum + pieces(s), own, own + s->spacing, x);
         }
     }
     EACH(i, s->halves) {
@@ -62,13 +60,16 @@ OP_STEP void finish_strip(const finish_sizes *sizes, uint8_t *out, const vector 
     EACH(i, s->halves) store_half(out + half_at(s, i), halves[i]);
 }
 
-INLINE void strip(job j, size_t width, size_t outputs, size_t whole, size_t halves) {
-    const strip_sizes s = {width, whole, halves, outputs, j.spacing};
+INLINE void strip(job j, size_t width, size_t outputs, size_t whole, size_t halves, size_t paired) {
+    const strip_sizes s = {width, whole, halves, outputs, j.spacing, paired};
     vector sums[MOST_SUMS];
     EACH(k, outputs * pieces(&s)) sums[k] = zero();
     const uint8_t *m = j.multipliers, *end = m + j.count * OP_MULTIPLIER_BYTES;
     for (size_t done = 0; m != end; m += OP_MULTIPLIER_BYTES, done += j.stride)
         gain(&s, sums, m, j.rows + done);
+    EACH(r, paired * outputs / 2) {
+        EACH(i, whole) settle_two(sums + 2 * r * whole + i, sums + (2 * r + 1) * whole + i);
+    }
     EACH(r, outputs) finish_strip(&(finish_sizes){s, r}, j.out + r * j.out_stride, sums);
 }
 
@@ -86,13 +87,13 @@ INLINE void strip(job j, size_t width, size_t outputs, size_t whole, size_t halv
         CALL(0, 1)
 
 INLINE void short_strip(job j, size_t width, size_t outputs) {
-#define STRIP(whole, halves) strip(j, width, outputs, whole, halves)
+#define STRIP(whole, halves) strip(j, width, outputs, whole, halves, 0)
     BY_SHORT_WIDTH(width, STRIP);
 }
 
 /* Rows under 16 bytes pass through a padded copy. */
 static __attribute__((noinline)) void narrow(const job *j, size_t width) {
-    const strip_sizes s = {16, 0, 1, 1, 0};
+    const strip_sizes s = {16, 0, 1, 1, 0, 0};
     uint8_t padded[16] = {0};
     vector sum = zero();
     for (size_t k = 0; k < j->count; k++) {
@@ -102,7 +103,6 @@ static __attribute__((noinline)) void narrow(const job *j, size_t width) {
     memcpy(padded, j->out, width);
     finish_strip(&(finish_sizes){s, 0}, padded, &sum);
     memcpy(j->out, padded, width);
-    oilproof_wipe(padded, sizeof padded);
 }
 
 OP_CALLED void OP_KERNEL(combine)(const op_rows_sizes *sizes, uint8_t *out,
@@ -110,22 +110,22 @@ OP_CALLED void OP_KERNEL(combine)(const op_rows_sizes *sizes, uint8_t *out,
     job j = {out, multipliers, rows, sizes->count, sizes->stride, 0, 0};
     size_t width = sizes->width;
     for (; width > 144; width -= 128, j.out += 128, j.rows += 128)
-        strip(j, 128, 1, 4, 0);
+        strip(j, 128, 1, 4, 0, 0);
     if (width < 16) {
         const job copy = j;
         narrow(&copy, width);
     } else if (width <= 64)
         short_strip(j, width, 1);
     else if (width <= 80)
-        strip(j, width, 1, 2, 1);
+        strip(j, width, 1, 2, 1, 0);
     else if (width <= 96)
-        strip(j, width, 1, 3, 0);
+        strip(j, width, 1, 3, 0, 0);
     else if (width <= 112)
-        strip(j, width, 1, 3, 1);
+        strip(j, width, 1, 3, 1, 0);
     else if (width <= 128)
-        strip(j, width, 1, 4, 0);
+        strip(j, width, 1, 4, 0, 0);
     else
-        strip(j, width, 1, 4, 1);
+        strip(j, width, 1, 4, 1, 0);
 }
 
 OP_CALLED void OP_KERNEL(combine4)(const op_tile_sizes *sizes, uint8_t *out,
@@ -144,18 +144,23 @@ OP_CALLED void OP_KERNEL(combine4)(const op_tile_sizes *sizes, uint8_t *out,
     }
     while (width) {
         const size_t part = width <= 64 ? width : width < 80 ? width - 16 : 64;
-        short_strip(j, part, 4);
+        if (op_nibbles(sizes->field) && part == 32)
+            strip(j, 32, 4, 1, 0, 1);
+        else if (op_nibbles(sizes->field) && part == 64)
+            strip(j, 64, 4, 2, 0, 1);
+        else
+            short_strip(j, part, 4);
         width -= part, j.out += part, j.rows += part;
     }
 }
 
 /* Column j of row r is at band + row[r] + j * width. In a triangle, the first three columns lack
  * some of the rows. Four short streams defeat the CPU's prefetcher, so each step asks for its share
- * of the next four rows; a hint reads nothing, so it may point past the band. */
+ * of the next four rows. */
 INLINE void band_strip(const op_four_rows_sizes *sizes, uint8_t *out, const uint8_t *multipliers,
                        const uint8_t *band, size_t whole, size_t halves) {
     const size_t columns = sizes->columns, triangular = sizes->triangular, width = sizes->width;
-    const strip_sizes s = {width, whole, halves, 1, 0};
+    const strip_sizes s = {width, whole, halves, 1, 0, 0};
     size_t row[4];
     vector sums[MOST_SUMS];
     EACH(r, 4) row[r] = (r * columns - triangular * op_triangle(r)) * width;
@@ -166,9 +171,9 @@ INLINE void band_strip(const op_four_rows_sizes *sizes, uint8_t *out, const uint
     if (triangular) {
         EACH(j, 3) { EACH(r, j + 1) GAIN(r, j); }
     }
-    uintptr_t ahead = (uintptr_t)band + row[3] + columns * width;
+    size_t ahead = row[3] + columns * width;
     for (size_t j = 3 * triangular; j < columns; j++, ahead += 4 * width) {
-        EACH(line, 2 * whole + halves) __builtin_prefetch((const void *)(ahead + 64 * line));
+        EACH(line, 2 * whole + halves) prefetch(band, ahead + 64 * line);
         EACH(r, 4) GAIN(r, j);
     }
     EACH(r, 4) finish_strip(&(finish_sizes){s, 0}, out + r * width, sums + r * pieces(&s));

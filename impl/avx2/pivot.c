@@ -1,23 +1,8 @@
-/* The vector leaves of elimination: search, select and spread. A column is 1 to 4 whole vectors. */
-#include "avx2/vector.h"
+/* The vector leaves that find the pivot row: search, select and pair. */
+#include "avx2/columns.h"
 #include "limits.inc"
 
-static const _Alignas(32) uint8_t inverses[OP_FIELDS][8][32] = OP_INVERSE;
-
-_Static_assert(OP_MAX_OIL <= 128, "a column must fit four vectors");
-
-/* Runs CALL(pieces), with the number of vectors in `width` bytes as a constant. */
-#define BY_WIDTH(width, CALL) \
-    if ((width) == 32)        \
-        CALL(1);              \
-    else if ((width) == 64)   \
-        CALL(2);              \
-    else if ((width) == 96)   \
-        CALL(3);              \
-    else                      \
-        CALL(4)
-
-INLINE vector swap_lanes(vector x) { return _mm256_permute2x128_si256(x, x, 0x01); }
+_Static_assert(OP_MAX_OIL <= OP_MAX_HEIGHT, "a column must fit four vectors");
 
 /* The sum of all 32 bytes, in each of them. */
 INLINE vector sum_of_bytes(vector x) {
@@ -28,17 +13,10 @@ INLINE vector sum_of_bytes(vector x) {
     return x ^ _mm256_alignr_epi8(x, x, 1);
 }
 
-/* The inverse of the scalar that fills `s`, in each byte. All 16 rows of the table are read, one to
- * a lane. The saturating sum sets bit 7, so that vpshufb gives 0, unless the high nibble names the
- * row. */
+/* The inverse of the scalar that fills `s`, in each byte. */
 INLINE vector inverse_of(size_t field, vector s) {
-    const vector lanes = _mm256_setr_epi64x(0, 0, 0x1010101010101010, 0x1010101010101010);
-    vector found = zero();
-    EACH(k, 8) {
-        const vector index = _mm256_adds_epu8(s ^ (lanes ^ splat((uint8_t)(32 * k))), splat(0x70));
-        found ^= _mm256_shuffle_epi8(load(inverses[field][k]), index);
-    }
-    return found ^ swap_lanes(found);
+    return op_nibbles(field) ? _mm256_shuffle_epi8(load_twice(inverses[field][0]), s & splat(15))
+                             : inverse_256(field, s);
 }
 
 /* The number of each row of a column, a byte each. */
@@ -120,27 +98,12 @@ OP_CALLED void OP_KERNEL(select)(const op_select_sizes *sizes, uint8_t *out, con
     BY_WIDTH(sizes->width, SELECT);
 }
 
-/* out += multiplier * row. */
-OP_STEP void add_multiple(const op_add_sizes *sizes, uint8_t *out, const uint8_t *table,
-                          const uint8_t *row) {
-    const multiplier m = load_multiplier(table);
-    EACH(i, sizes->width / 32) {
-        store(out + 32 * i, load(out + 32 * i) ^ times(m, split(load(row + 32 * i))));
+OP_CALLED void OP_KERNEL(pair)(const op_pair_sizes *sizes, uint8_t *out, const uint8_t *a,
+                               const uint8_t *b) {
+    const int shift = 4 * (int)sizes->high;
+    for (size_t at = 0, width = sizes->width; at < width; at += 32) {
+        const vector low = _mm256_srli_epi16(load(a + at), shift) & splat(15);
+        const vector high = _mm256_srli_epi16(load(b + at), shift) & splat(15);
+        store(out + at, low ^ _mm256_slli_epi16(high, 4));
     }
-}
-
-INLINE void spread_by(const op_rows_sizes *sizes, uint8_t *rows, const uint8_t *multipliers,
-                      const uint8_t *row, size_t pieces) {
-    const size_t count = sizes->count, stride = sizes->stride;
-    const op_add_sizes one = {32 * pieces};
-    vector copy[4];
-    row = held(copy, row, pieces);
-    for (size_t k = 0; k < count; k++)
-        add_multiple(&one, rows + k * stride, multipliers + k * OP_MULTIPLIER_BYTES, row);
-}
-
-OP_CALLED void OP_KERNEL(spread)(const op_rows_sizes *sizes, uint8_t *rows,
-                                 const uint8_t *multipliers, const uint8_t *row) {
-#define SPREAD(pieces) spread_by(sizes, rows, multipliers, row, pieces)
-    BY_WIDTH(sizes->width, SPREAD);
 }

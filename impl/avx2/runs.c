@@ -17,14 +17,6 @@ OP_CALLED void OP_KERNEL(unpack)(const op_run_sizes *sizes, uint8_t *out, const 
     }
 }
 
-/* `prepare`, on 1 scalar or on 16. */
-OP_STEP void prepare_few(const op_run_sizes *sizes, uint8_t *multipliers, const uint8_t *scalars) {
-    if (sizes->count == 1)
-        keep(multipliers, multiplier_of(sizes->field, splat(*scalars)));
-    else
-        prepare16(sizes->field, multipliers, scalars);
-}
-
 OP_CALLED void OP_KERNEL(prepare)(const op_run_sizes *sizes, uint8_t *multipliers,
                                   const uint8_t *scalars) {
     const op_run_sizes one = {sizes->field, 1}, sixteen = {sizes->field, 16};

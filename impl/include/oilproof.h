@@ -66,7 +66,8 @@ typedef enum {
     OILPROOF_FASTEST = 0,
     OILPROOF_PORTABLE = 1,
     OILPROOF_AVX2 = 2,
-    OILPROOF_GFNI = 3
+    OILPROOF_GFNI = 3,
+    OILPROOF_AVX512 = 4
 } oilproof_backend;
 /* End of what `make backends` writes. */
 

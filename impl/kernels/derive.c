@@ -3,16 +3,16 @@
 
 /* O has `rows` and `columns`, and multiplies `count` batches of `width` bytes. */
 typedef struct {
-    size_t count, width, rows, columns;
+    size_t field, count, width, rows, columns;
 } factor_sizes;
 
 /* The same for a whole column of batches, which start `stride` bytes apart. */
 typedef struct {
-    size_t stride, width, rows, columns;
+    size_t field, stride, width, rows, columns;
 } column_sizes;
 
 /* The scratch starts with the multipliers of O, so that a caller that aligns it aligns them. Room
- * for a column of batches from each side follows. */
+ * for a panel of batches from each side follows. */
 static uint8_t *room_of(const op_map_sizes *sizes, uint8_t *scratch) {
     return scratch + sizes->first * sizes->second * MULTIPLIER;
 }
@@ -27,7 +27,7 @@ OP_OWN_FRAME void prepare_factor(const op_map_sizes *sizes, uint8_t *of_o, const
 /* out[c] += sum over k < count of O[start + k][c] * batches[k]. `of_o` points at O[start][0]. */
 OP_OWN_FRAME void times_factor(const factor_sizes *sizes, uint8_t *out, const uint8_t *of_o,
                                const uint8_t *batches) {
-    const op_tile_sizes tile = {sizes->count, sizes->width, sizes->rows};
+    const op_tile_sizes tile = {sizes->field, sizes->count, sizes->width, sizes->rows};
     combine_many(tile, sizes->columns, out, of_o, batches);
 }
 
@@ -38,20 +38,28 @@ OP_OWN_FRAME void times_column(const column_sizes *sizes, uint8_t *sums, const u
     for (size_t i = 0; i < rows; i++)
         memcpy(panel + i * width, column + i * sizes->stride, width);
     memset(sums, 0, sizes->columns * width);
-    times_factor(&(factor_sizes){rows, width, rows, sizes->columns}, sums, of_o, panel);
+    times_factor(&(factor_sizes){sizes->field, rows, width, rows, sizes->columns}, sums, of_o,
+                 panel);
+}
+
+/* Neighbouring columns go through a product together, as one wide batch that fills its vectors. */
+static size_t panel_columns(size_t left, size_t width) {
+    return op_least(left, width > 64 ? 2 : 4);
 }
 
 /* corner += Upper(O' * cross). */
 OP_OWN_FRAME void add_upper(const op_map_sizes *sizes, uint8_t *corner, const uint8_t *of_o,
                             const uint8_t *cross, uint8_t *room) {
     const size_t oil = sizes->second, width = sizes->width;
-    const column_sizes column = {oil * width, width, sizes->first, oil};
-    for (size_t c = 0; c < oil; c++) {
-        times_column(&column, room, of_o, cross + c * width, room + oil * width);
-        for (size_t r = 0; r < oil; r++) {
-            const size_t upper = r < c ? op_entry(oil, r, c) : op_entry(oil, c, r);
-            add(corner + upper * width, room + r * width, width);
-        }
+    for (size_t first = 0, taken; first < oil; first += taken) {
+        taken = panel_columns(oil - first, width);
+        const column_sizes panel = {sizes->field, oil * width, taken * width, sizes->first, oil};
+        times_column(&panel, room, of_o, cross + first * width, room + oil * panel.width);
+        const uint8_t *sum = room;
+        for (size_t r = 0; r < oil; r++)
+            for (size_t c = first; c < first + taken; c++, sum += width)
+                add(corner + (r < c ? op_entry(oil, r, c) : op_entry(oil, c, r)) * width, sum,
+                    width);
     }
 }
 
@@ -61,12 +69,13 @@ OP_CALLED void OP_KERNEL(derive)(const op_map_sizes *sizes, uint8_t *cross, uint
     uint8_t *of_o = scratch, *room = room_of(sizes, scratch);
     prepare_factor(sizes, of_o, o);
     for (size_t i = 0; i < v; i++)
-        times_factor(&(factor_sizes){v - i, width, v, oil}, cross + i * oil * width,
+        times_factor(&(factor_sizes){sizes->field, v - i, width, v, oil}, cross + i * oil * width,
                      of_o + i * MULTIPLIER, square + op_entry(v, i, i) * width);
     add_upper(sizes, corner, of_o, cross, room);
     for (size_t i = 0; i < v; i++) {
         triangle_column(room, square, v, i, width);
-        times_factor(&(factor_sizes){i + 1, width, v, oil}, cross + i * oil * width, of_o, room);
+        times_factor(&(factor_sizes){sizes->field, i + 1, width, v, oil}, cross + i * oil * width,
+                     of_o, room);
     }
 }
 
@@ -81,12 +90,13 @@ OP_CALLED void OP_KERNEL(derive_layers)(const op_map_sizes *sizes, uint8_t *bloc
 
     OP_KERNEL(derive)(&first, block2, block5, blocks, t, scratch);
     uint8_t *of_t1 = scratch, *sums = room_of(&first, scratch);
-    const column_sizes column = {o2 * width, width, v, o1};
     prepare_factor(&first, of_t1, t);
-    for (size_t c = 0; c < o2; c++) {
-        times_column(&column, sums, of_t1, block3 + c * width, sums + o1 * width);
+    for (size_t c = 0, taken; c < o2; c += taken) {
+        taken = panel_columns(o2 - c, width);
+        const column_sizes panel = {field, o2 * width, taken * width, v, o1};
+        times_column(&panel, sums, of_t1, block3 + c * width, sums + o1 * panel.width);
         for (size_t r = 0; r < o1; r++)
-            add(block6 + (r * o2 + c) * width, sums + r * width, width);
+            add(block6 + (r * o2 + c) * width, sums + r * panel.width, panel.width);
     }
 
     uint8_t *joined = scratch + op_derive_scratch(&second);
@@ -120,5 +130,4 @@ OP_CALLED void OP_KERNEL(expand_rotations)(const op_map_sizes *sizes, uint8_t *s
         for (size_t i = j + 1; i < v; i++)
             add(square + op_entry(v, j, i) * width, twice + i, width);
     }
-    oilproof_wipe(twice, 2 * v);
 }

@@ -206,10 +206,10 @@ static inline size_t op_packed(size_t field, size_t count) {
     return op_nibbles(field) ? count / 2 : count;
 }
 
-/* Room for the largest multiplier of any back end and one byte more for each entry of O, a column
- * of batches from each side, and a cache line. */
+/* Room for the largest multiplier of any back end and one byte more for each entry of O, a panel of
+ * four columns of batches from each side, and a cache line. */
 static inline size_t op_derive_scratch(const op_map_sizes *s) {
-    return 33 * s->first * s->second + (s->first + s->second) * s->width + 64;
+    return 33 * s->first * s->second + 4 * (s->first + s->second) * s->width + 64;
 }
 
 /* Room for the joined triangle, X above T3, and the scratch of either `derive`. */

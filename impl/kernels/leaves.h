@@ -3,7 +3,7 @@
  *
  * A scalar s acts on a byte b as mul(s, b): the product in GF(256), or over GF(16) the low nibble
  * of s times each nibble of b. That action is linear over GF(2), and a multiplier is a back end's
- * table of it, so that no other leaf needs to know the field. backends.txt gives each its form:
+ * table of it, so that a leaf can multiply without the field. backends.txt gives each its form:
  *
  *   bits       8 bytes: byte k is mul(s, 1 << k)
  *   nibbles   32 bytes: byte k is mul(s, k), and byte 16 + k is mul(s, k << 4)
@@ -39,7 +39,7 @@ typedef struct {
 /* `count` rows of `width` bytes with no gaps, and four lists of multipliers which start `spacing`
  * multipliers apart. */
 typedef struct {
-    size_t count, width, spacing;
+    size_t field, count, width, spacing;
 } op_tile_sizes;
 
 /* Four rows of a quadratic map, as in op_band_sizes. */
@@ -57,6 +57,17 @@ typedef struct {
     size_t field, count, width, stride;
 } op_select_sizes;
 
+/* At most OP_MAX_SPREAD columns of `width` bytes with no gaps, and the number of a row. */
+enum { OP_MAX_SPREAD = 64 };
+typedef struct {
+    size_t field, count, width, pivot;
+} op_spread_sizes;
+
+/* Columns of `width` bytes, of which the low nibbles count, or the `high` ones if that is 1. */
+typedef struct {
+    size_t width, high;
+} op_pair_sizes;
+
 /* multipliers[k] = the multiplier of scalars[k], which are unpacked. */
 void OP_KERNEL(prepare)(const op_run_sizes *sizes, uint8_t *multipliers, const uint8_t *scalars);
 
@@ -73,7 +84,8 @@ void OP_KERNEL(combine4)(const op_tile_sizes *sizes, uint8_t *out, const uint8_t
 void OP_KERNEL(combine_band)(const op_four_rows_sizes *sizes, uint8_t *out,
                              const uint8_t *multipliers, const uint8_t *band);
 
-/* The next three are the leaves of elimination. Their width is 32, 64, 96 or 128. */
+/* The next four are the leaves of elimination. Their width is 32, 64, 96 or 128. */
+enum { OP_MAX_HEIGHT = 128 };
 
 /* The pivot search. mask[k] = 0xff if start <= k < end and column[start..k) is all zero, and else
  * 0. The pivot is the sum of mask[k] & column[k]: the first searched byte that is not zero, or 0.
@@ -86,9 +98,13 @@ uint8_t OP_KERNEL(search)(const op_search_sizes *sizes, uint8_t *mask, uint8_t *
 void OP_KERNEL(select)(const op_select_sizes *sizes, uint8_t *out, const uint8_t *scalar,
                        const uint8_t *mask, const uint8_t *columns);
 
-/* rows[k] += multipliers[k] * row. */
-void OP_KERNEL(spread)(const op_rows_sizes *sizes, uint8_t *rows, const uint8_t *multipliers,
-                       const uint8_t *row);
+/* columns[j][k] += mul(c[k], row[j]): each row of the matrix gains its own multiple of a packed
+ * row. But row `pivot` becomes that row. `row` is padded to a multiple of 16 bytes. */
+void OP_KERNEL(spread)(const op_spread_sizes *sizes, uint8_t *columns, const uint8_t *row,
+                       const uint8_t *c);
+
+/* out[k] = that nibble of a[k], with that nibble of b[k] above it. */
+void OP_KERNEL(pair)(const op_pair_sizes *sizes, uint8_t *out, const uint8_t *a, const uint8_t *b);
 
 /* out += in, for `width` bytes. */
 typedef struct {
@@ -104,8 +120,8 @@ void OP_KERNEL(add)(const op_add_sizes *sizes, uint8_t *out, const uint8_t *in);
  *   row k += c[k] * p for every k;   row i = p
  *
  * where the search ends at row `lead` if i < lead, and else at `side`. The flag says that every
- * step found a pivot. The matrix is kept by columns, so column j gains p[j] * c, and only the
- * columns after i need the step. */
+ * step found a pivot. Its rows are packed, and it is kept by columns of bytes: over GF(16) each of
+ * those is a pair of its columns. Only the columns after i need the step. */
 typedef struct {
     size_t field, side, lead, count;
 } op_eliminate_sizes;

@@ -26,8 +26,8 @@ OP_CALLED void OP_KERNEL(evaluate_band)(const op_band_sizes *sizes, uint8_t *out
         else
             for (size_t i = 0; i < group.count; i++, skipped += triangular) {
                 OP_KERNEL(combine4)
-                (&(op_tile_sizes){columns - skipped, width, columns}, sums + i * group.stride,
-                 of_y + skipped * MULTIPLIER, band);
+                (&(op_tile_sizes){sizes->field, columns - skipped, width, columns},
+                 sums + i * group.stride, of_y + skipped * MULTIPLIER, band);
                 band += (columns - skipped) * width;
             }
         for (size_t p = 0; p < points; p++) {

@@ -35,7 +35,6 @@ OP_OWN_FRAME void substitute_oil(const op_key_sizes *sizes, uint8_t *y2, uint8_t
     evaluate_triangle(y2, central + at.f25, of_x1, o1, width);
     memcpy(l2, layer2 + (1 + o1) * width, o2 * width);
     combine(l2, of_x1, central + at.f26, o1, o2 * width);
-    oilproof_wipe(of_x1, o1 * MULTIPLIER);
 }
 
 /* Solves layer 2 for x2, which follows x1 in `x`. */
@@ -44,10 +43,7 @@ APART uint8_t solve_second(const op_key_sizes *sizes, uint8_t *x, uint8_t *y2,
     uint8_t l2[OP_MAX_OIL * OP_MAX_OIL];
     const op_system_sizes second = layer(sizes, sizes->oil2);
     substitute_oil(sizes, y2, l2, central, layer2, x);
-    const uint8_t found =
-        OP_KERNEL(solve)(&second, x + op_packed(sizes->field, sizes->oil1), l2, y2);
-    oilproof_wipe(l2, sizes->oil2 * op_packed(sizes->field, sizes->oil2));
-    return found;
+    return OP_KERNEL(solve)(&second, x + op_packed(sizes->field, sizes->oil1), l2, y2);
 }
 
 /* `complete`, from a state whose first matrix is L1 itself or, if `factored`, its factors. It
@@ -74,8 +70,6 @@ static void finish(const op_key_sizes *sizes, uint8_t found[2], uint8_t *w, cons
         found[1] = solve_second(sizes, x1, y2, key + at.maps, layer2);
     }
     OP_KERNEL(final_map)(sizes, w, key, z);
-    oilproof_wipe(y, at.equations);
-    oilproof_wipe(z, at.variables);
 }
 
 OP_CALLED uint8_t OP_KERNEL(complete)(const op_key_sizes *sizes, uint8_t *w, const uint8_t *key,
@@ -105,6 +99,5 @@ OP_CALLED uint8_t OP_KERNEL(offline)(const op_key_sizes *sizes, uint8_t *token,
     memcpy(token + at.vinegar, system, at.width1);
     const uint8_t found = factor_packed(&first, factors, system + at.width1);
     memcpy(factors + at.factors, system + at.layer1, at.layer2);
-    oilproof_wipe(system, at.layer1 + at.layer2);
     return found;
 }

@@ -1,91 +1,7 @@
-/* Linear systems: elimination, block inversion, and the solvers built from them. */
+/* Linear systems: block inversion, and the solvers that are built on it and on elimination. */
 #include "kernels/steps.h"
 
-#define ROUNDED(count, unit) (((count) + (unit)-1) / (unit) * (unit))
 #define MAX_HALF (OP_MAX_OIL / 2)
-#define MAX_HEIGHT ROUNDED(OP_MAX_OIL, 32)
-
-/* `select` takes 16 columns at a time, so 15 of zeros follow the last. */
-#define PADDED(columns) ((columns) + 15)
-
-/* Room for a mask, a multiplier and a byte for each column, and an inverse. */
-#define STEP_SCRATCH(height, columns) ((height) + (columns) * (MULTIPLIER + 1) + 1)
-
-/* Step i on columns of `height` bytes. Its search ends at row `end`, and `left` columns follow. */
-typedef struct {
-    size_t field, height, left, i, end;
-} step_sizes;
-
-typedef struct {
-    size_t height, i;
-} entry_sizes;
-
-OP_STEP void set_entry(const entry_sizes *sizes, uint8_t *column, const uint8_t *entry) {
-    column[sizes->i] = *entry;
-}
-
-/* The columns `later` take the step that column `c` gives. Only the vectors that hold rows i to
- * `end` are searched. */
-OP_STEP uint8_t eliminate_step(const step_sizes *sizes, uint8_t *later, const uint8_t *c,
-                               uint8_t *scratch) {
-    const size_t field = sizes->field, height = sizes->height, left = sizes->left;
-    const size_t i = sizes->i, end = sizes->end, count = ROUNDED(left, 16);
-    const size_t top = i / 32 * 32, searched = ROUNDED(end, 32) - top;
-    uint8_t *mask = scratch, *multipliers = mask + height, *p = multipliers + count * MULTIPLIER;
-    uint8_t *inverse = p + count;
-    const op_search_sizes window = {field, searched, i - top, end - top};
-    const op_select_sizes marked = {field, count, searched, height};
-    const uint8_t found = OP_KERNEL(search)(&window, mask, inverse, c + top);
-    OP_KERNEL(select)(&marked, p, inverse, mask, later + top);
-    prepare(field, multipliers, p, count);
-    OP_KERNEL(spread)(&(op_rows_sizes){left, height, height}, later, multipliers, c);
-#pragma GCC unroll 4
-    for (size_t j = 0; j < left; j++)
-        set_entry(&(entry_sizes){height, i}, later + j * height, p + j);
-    return found;
-}
-
-APART uint8_t eliminate_in(const op_eliminate_sizes *sizes, uint8_t *y, const uint8_t *l,
-                           uint8_t *matrix, uint8_t *scratch) {
-    uint8_t found = 0xff;
-    const size_t field = sizes->field, side = sizes->side, height = ROUNDED(side, 32);
-    const size_t columns = side + sizes->count;
-    memset(matrix, 0, PADDED(columns) * height);
-    for (size_t j = 0; j < columns; j++)
-        memcpy(matrix + j * height, j < side ? l + j * side : y + (j - side) * side, side);
-    for (size_t i = 0; i < side; i++) {
-        const size_t end = i < sizes->lead ? sizes->lead : side;
-        const step_sizes step = {field, height, columns - i - 1, i, end};
-        uint8_t *c = matrix + i * height;
-        found &= eliminate_step(&step, c + height, c, scratch);
-    }
-    for (size_t j = side; j < columns; j++)
-        memcpy(y + (j - side) * side, matrix + j * height, side);
-    oilproof_wipe(matrix, columns * height);
-    oilproof_wipe(scratch, STEP_SCRATCH(height, PADDED(columns)));
-    return found;
-}
-
-/* Defines `eliminate` in a frame with room for so many columns of this height. */
-#define WITH_ROOM(name, columns, height)                                                \
-    APART uint8_t name(const op_eliminate_sizes *sizes, uint8_t *y, const uint8_t *l) { \
-        ALIGNED uint8_t matrix[PADDED(columns) * (height)];                             \
-        ALIGNED uint8_t scratch[STEP_SCRATCH(height, PADDED(columns))];                 \
-        return eliminate_in(sizes, y, l, matrix, scratch);                              \
-    }
-
-enum { SHORT_SIDE = 64 };
-WITH_ROOM(eliminate_short, SHORT_SIDE + 1, SHORT_SIDE)
-WITH_ROOM(eliminate_narrow, OP_MAX_OIL + 1, MAX_HEIGHT)
-WITH_ROOM(eliminate_wide, 2 * OP_MAX_OIL, MAX_HEIGHT)
-
-OP_CALLED uint8_t OP_KERNEL(eliminate)(const op_eliminate_sizes *sizes, uint8_t *y,
-                                       const uint8_t *l) {
-    const size_t columns = sizes->side + sizes->count;
-    if (sizes->side <= SHORT_SIDE && columns <= SHORT_SIDE + 1)
-        return eliminate_short(sizes, y, l);
-    return columns <= OP_MAX_OIL + 1 ? eliminate_narrow(sizes, y, l) : eliminate_wide(sizes, y, l);
-}
 
 /* Copies a square of this side between matrices whose columns are so many bytes apart. */
 static void copy_square(uint8_t *to, size_t to_stride, const uint8_t *from, size_t from_stride,
@@ -135,7 +51,6 @@ APART uint8_t invert_by_blocks(const op_system_sizes *sizes, uint8_t *out, const
     copy_square(out + h, side, w, h, h);
     copy_square(out + h * side, side, spare, h, h);
     copy_square(out + h * side + h, side, zi, h, h);
-    oilproof_wipe(blocks, 6 * h * h);
     return found;
 }
 
@@ -159,7 +74,6 @@ OP_CALLED uint8_t OP_KERNEL(factor)(const op_system_sizes *sizes, uint8_t *facto
     copy_square(block, h, l + h * side + h, side, h);
     add_product(field, block, c, g, h, h);
     found &= OP_KERNEL(invert)(&inner, zi, block);
-    oilproof_wipe(block, h * h);
     return found;
 }
 
@@ -177,7 +91,6 @@ OP_CALLED void OP_KERNEL(apply)(const op_system_sizes *sizes, uint8_t *x, const 
     add_product(field, rest, c, x, h, 1);
     set_product(field, x + h, zi, rest, h, 1);
     add_product(field, x, g, x + h, h, 1);
-    oilproof_wipe(rest, h);
 }
 
 APART uint8_t solve_nibbles(const op_eliminate_sizes *sizes, uint8_t *x, const uint8_t *l,
@@ -188,7 +101,6 @@ APART uint8_t solve_nibbles(const op_eliminate_sizes *sizes, uint8_t *x, const u
     unpack(field, unpacked + side, l, side * side);
     const uint8_t found = OP_KERNEL(eliminate)(sizes, unpacked, unpacked + side);
     pack(x, unpacked, side);
-    oilproof_wipe(unpacked, side * (side + 1));
     return found;
 }
 
@@ -206,7 +118,6 @@ APART uint8_t solve_by_blocks(const op_system_sizes *sizes, uint8_t *x, const ui
     uint8_t factors[OP_MAX_OIL * OP_MAX_OIL];
     const uint8_t found = factor_packed(sizes, factors, l);
     apply_packed(sizes, x, factors, y);
-    oilproof_wipe(factors, sizes->side * sizes->side);
     return found;
 }
 

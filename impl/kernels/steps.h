@@ -46,7 +46,6 @@ static inline void prepare_packed(size_t field, uint8_t *multipliers, const uint
     }
     unpack(field, unpacked, scalars, count);
     prepare(field, multipliers, unpacked, count);
-    oilproof_wipe(unpacked, count);
 }
 
 /* out += sum over k of multipliers[k] * rows[k], for rows with no gaps. */
@@ -85,7 +84,6 @@ APART void multiply_singly(const op_product_sizes *sizes, uint8_t *out, const ui
                 prepare(sizes->field, multipliers, scalars + r * count + k, run);
             combine(out + r * width, multipliers, rows + k * width, run, width);
         }
-    oilproof_wipe(multipliers, op_least(RUN, count) * MULTIPLIER);
 }
 
 /* `multiply`, four outputs at a time. */
@@ -101,10 +99,9 @@ APART void multiply_by_fours(const op_product_sizes *sizes, uint8_t *out, const 
                                scalars + (r + i) * (count / 2), count);
         else
             prepare(sizes->field, multipliers, scalars + r * count, outputs * count);
-        combine_many((op_tile_sizes){count, width, count}, outputs, out + r * width, multipliers,
-                     rows);
+        combine_many((op_tile_sizes){sizes->field, count, width, count}, outputs, out + r * width,
+                     multipliers, rows);
     }
-    oilproof_wipe(multipliers, op_least(4, sizes->outputs) * count * MULTIPLIER);
 }
 
 /* out[r] += sum over k of scalars[r][k] * rows[k]. The scalars are `packed` or not. */
@@ -125,12 +122,13 @@ static inline const uint8_t *sum_rows(op_band_sizes sizes, uint8_t *sums, const 
     for (size_t i = 0, taken; i < sizes.rows; i += taken) {
         const size_t skipped = triangular * i, columns = sizes.columns - skipped;
         taken = i + 4 <= sizes.rows && width >= 16 && width <= 64 ? 4 : 1;
+        const uint8_t *own = y + skipped * MULTIPLIER;
+        const op_four_rows_sizes four = {columns, triangular, width};
+        const op_rows_sizes one = {columns, width, width};
         if (taken == 4)
-            OP_KERNEL(combine_band)
-        (&(op_four_rows_sizes){columns, triangular, width}, sums + i * width,
-         y + skipped * MULTIPLIER, band);
-        else OP_KERNEL(combine)(&(op_rows_sizes){columns, width, width}, sums + i * width,
-                                y + skipped * MULTIPLIER, band);
+            OP_KERNEL(combine_band)(&four, sums + i * width, own, band);
+        else
+            OP_KERNEL(combine)(&one, sums + i * width, own, band);
         band += (taken * columns - triangular * op_triangle(taken - 1)) * width;
     }
     return band;
@@ -150,7 +148,6 @@ APART void evaluate(op_band_sizes sizes, uint8_t *out, const uint8_t *band, cons
         band = sum_rows(group, sums, band, y + skipped * MULTIPLIER);
         combine(out, x + top * MULTIPLIER, sums, group.rows, sizes.width);
     }
-    oilproof_wipe(sums, op_least(fitting, sizes.rows) * sizes.width);
 }
 
 /* out += x' Q x for Q as Tri(side), from the multipliers of x. */
@@ -165,9 +162,7 @@ static inline uint8_t factor_packed(const op_system_sizes *sizes, uint8_t *facto
     uint8_t unpacked[OP_MAX_OIL * OP_MAX_OIL];
     const size_t entries = sizes->side * sizes->side;
     unpack(sizes->field, unpacked, l, entries);
-    const uint8_t found = OP_KERNEL(factor)(sizes, factors, unpacked);
-    oilproof_wipe(unpacked, entries);
-    return found;
+    return OP_KERNEL(factor)(sizes, factors, unpacked);
 }
 
 /* `apply`, to and from packed vectors. */
@@ -182,7 +177,6 @@ static inline void apply_packed(const op_system_sizes *sizes, uint8_t *x, const 
     unpack(sizes->field, both, y, side);
     OP_KERNEL(apply)(sizes, both + side, factors, both);
     pack(x, both + side, side);
-    oilproof_wipe(both, 2 * side);
 }
 
 /* panel = column j of Tri(side): j + 1 batches. */

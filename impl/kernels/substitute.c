@@ -10,7 +10,6 @@ static void add_rotations(uint8_t *c, const uint8_t *lambda, const uint8_t *of_u
     combine(twice, of_u, lambda, v, v);
     memcpy(twice + v, twice, v);
     OP_KERNEL(combine)(&(op_rows_sizes){v, width, 1}, c, of_u, twice);
-    oilproof_wipe(twice, 2 * v);
 }
 
 OP_CALLED void OP_KERNEL(substitute)(const op_key_sizes *sizes, uint8_t *system,
@@ -31,7 +30,6 @@ OP_CALLED void OP_KERNEL(substitute)(const op_key_sizes *sizes, uint8_t *system,
         combine(m, of_u, central + at.f22, v, o1 * at.width2);
         combine(l2, of_u, central + at.f23, v, o2 * at.width2);
     }
-    oilproof_wipe(of_u, v * MULTIPLIER);
 }
 
 /* polar = u' (P1 + P1'): entry j is row j of P1 times u, plus u times column j. */
@@ -48,7 +46,6 @@ APART void polar_form(const op_key_sizes *sizes, uint8_t *polar, const uint8_t *
         triangle_column(panel, square, v, j, width);
         combine(out, of_u, panel, j + 1, width);
     }
-    oilproof_wipe(of_u, v * MULTIPLIER);
 }
 
 OP_CALLED void OP_KERNEL(substitute_public)(const op_key_sizes *sizes, uint8_t *system,
@@ -60,5 +57,4 @@ OP_CALLED void OP_KERNEL(substitute_public)(const op_key_sizes *sizes, uint8_t *
     OP_KERNEL(substitute)(sizes, system, blocks, vinegar);
     polar_form(sizes, polar, blocks, vinegar);
     OP_KERNEL(product)(&by_o, system + width, maps, polar);
-    oilproof_wipe(polar, v * width);
 }

@@ -3,7 +3,7 @@
 #include "portable/block.h"
 
 static const uint8_t inverses[OP_FIELDS][8][32] = OP_INVERSE;
-static const uint8_t basis[OP_FIELDS][8][BLOCK] = OP_BITS_BASIS;
+static const uint8_t basis[OP_ACTIONS][8][BLOCK] = OP_BITS_BASIS;
 
 /* 0xff if the byte is zero. A compiler that could see the result is a comparison might branch on
  * it, so the value passes through memory that it must take as unknown. */
@@ -43,7 +43,6 @@ INLINE void combine_one(size_t width, uint8_t *out, const uint8_t *multiplier, c
         store(padded, times(&m, load(padded)));
         for (size_t i = 0; i < width; i++)
             out[i] ^= padded[i];
-        oilproof_wipe(padded, BLOCK);
         return;
     }
     const block last = load(out + width - BLOCK) ^ times(&m, load(row + width - BLOCK));
@@ -108,11 +107,33 @@ OP_CALLED void OP_KERNEL(combine_band)(const op_four_rows_sizes *sizes, uint8_t 
     }
 }
 
-OP_CALLED void OP_KERNEL(spread)(const op_rows_sizes *sizes, uint8_t *rows,
-                                 const uint8_t *multipliers, const uint8_t *row) {
-    const op_add_sizes one = {sizes->width};
-    for (size_t k = 0; k < sizes->count; k++)
-        add_multiple(&one, rows + k * sizes->stride, multipliers + 8 * k, row);
+/* Over GF(16), the low nibble of a byte of the row scales c, and the high one scales c moved up. */
+OP_CALLED void OP_KERNEL(spread)(const op_spread_sizes *sizes, uint8_t *columns, const uint8_t *row,
+                                 const uint8_t *c) {
+    uint8_t parts[2 * OP_MAX_HEIGHT], multipliers[2 * 8];
+    const size_t width = sizes->width, count = op_nibbles(sizes->field) ? 2 : 1;
+    if (count == 2) {
+        for (size_t k = 0; k < width; k += BLOCK) {
+            store(parts + k, load(c + k) & 15);
+            store(parts + width + k, load(c + k) << 4);
+        }
+        c = parts;
+    }
+    for (size_t j = 0; j < sizes->count; j++) {
+        const uint8_t scalars[2] = {row[j], row[j] >> 4};
+        const op_rows_sizes both = {count, width, width};
+        OP_KERNEL(prepare)(&(op_run_sizes){sizes->field, count}, multipliers, scalars);
+        OP_KERNEL(combine)(&both, columns + j * width, multipliers, c);
+        columns[j * width + sizes->pivot] = row[j];
+    }
+}
+
+OP_CALLED void OP_KERNEL(pair)(const op_pair_sizes *sizes, uint8_t *out, const uint8_t *a,
+                               const uint8_t *b) {
+    for (size_t k = 0; k < sizes->width; k += BLOCK) {
+        const block x = load(a + k), y = load(b + k);
+        store(out + k, sizes->high ? x >> 4 ^ (y & 0xf0) : (x & 15) ^ y << 4);
+    }
 }
 
 OP_CALLED uint8_t OP_KERNEL(search)(const op_search_sizes *sizes, uint8_t *mask, uint8_t *inverse,
@@ -138,7 +159,6 @@ OP_CALLED void OP_KERNEL(select)(const op_select_sizes *sizes, uint8_t *out, con
         masked_sums(&sixteen, out + j, mask, columns + j * sizes->stride);
         store(out + j, times(&m, load(out + j)));
     }
-    oilproof_wipe(multiplier, sizeof multiplier);
 }
 
 OP_CALLED void OP_KERNEL(add)(const op_add_sizes *sizes, uint8_t *out, const uint8_t *in) {

@@ -124,44 +124,78 @@ void op_prng_draw(op_work *work, oilproof_drbg *drbg, uint8_t *out, size_t lengt
         memset(out, 0, length);
 }
 
+static size_t rounds_of(const op_stream *stream) { return stream->has_draws ? 14 : 10; }
+
+static void start_stream(op_work *work, const uint8_t *key, const uint8_t first[BLOCK]) {
+    op_stream *stream = &work->stream;
+    stream->drawn = 0;
+    if (work->status)
+        return;
+    stream->keystream = oilproof_keystream_of(work->backend);
+    if (stream->keystream) {
+        oilproof_vaes_schedule(rounds_of(stream), stream->schedule, key);
+        memcpy(stream->counter, first, BLOCK);
+        return;
+    }
+    const size_t cipher = stream->has_draws ? CTR256 : CTR128;
+    op_check(work, fetched() && set_key(&stream->cipher, cipher, key, first),
+             OILPROOF_LIBCRYPTO_FAILED);
+}
+
 void op_stream_aes128(op_work *work, const uint8_t key[16]) {
     static const uint8_t zero[BLOCK];
-    work->has_draws = 0;
-    op_check(work, fetched() && set_key(&work->stream, CTR128, key, zero),
-             OILPROOF_LIBCRYPTO_FAILED);
+    work->stream.has_draws = 0;
+    start_stream(work, key, zero);
 }
 
 static void start_draw(op_work *work, oilproof_drbg *drbg) {
     uint8_t first[BLOCK];
     oilproof_count(first, drbg->state + KEY, 1);
-    work->drawn = 0;
-    if (!work->status)
-        op_check(work, set_key(&work->stream, CTR256, drbg->state, first),
-                 OILPROOF_LIBCRYPTO_FAILED);
+    start_stream(work, drbg->state, first);
 }
 
 void op_stream_prng(op_work *work, const uint8_t seed[OP_SEED_BYTES]) {
     oilproof_drbg drbg;
     op_prng(work, &drbg, seed, OP_SEED_BYTES);
-    work->has_draws = 1;
+    work->stream.has_draws = 1;
     start_draw(work, &drbg);
+}
+
+/* Whole runs go straight to `out`, and the ends of a read pass through `spare`. gcc would inline
+ * a memcpy of this bounded length as a slow `rep movs`. */
+static void read_runs(op_stream *stream, uint8_t *out, size_t length) {
+    for (size_t at = 0, taken; at < length; at += taken) {
+        const size_t used = (stream->drawn + at) % OP_SHORT_RUN, left = length - at;
+        const int whole = !used && left >= OP_SHORT_RUN;
+        const size_t run = whole && left >= OP_LONG_RUN ? OP_LONG_RUN : OP_SHORT_RUN;
+        taken = op_least(run - used, left);
+        if (!used)
+            stream->keystream(rounds_of(stream), run, whole ? out + at : stream->spare,
+                              stream->schedule, stream->counter);
+        if (!whole)
+            memmove(out + at, stream->spare + used, taken);
+    }
 }
 
 void op_stream_read(op_work *work, uint8_t *out, size_t length) {
     static const uint8_t zeros[PIECE];
+    op_stream *stream = &work->stream;
     int done = !work->status;
-    for (size_t at = 0; done && at < length; at += PIECE)
-        done = encrypt(work->stream, out + at, zeros, op_least(PIECE, length - at));
-    work->drawn += length;
+    if (done && stream->keystream)
+        read_runs(stream, out, length);
+    else
+        for (size_t at = 0; done && at < length; at += PIECE)
+            done = encrypt(stream->cipher, out + at, zeros, op_least(PIECE, length - at));
+    stream->drawn += length;
     if (!op_check(work, done, OILPROOF_LIBCRYPTO_FAILED))
         memset(out, 0, length);
 }
 
 void op_stream_end_draw(op_work *work) {
-    if (!work->has_draws)
+    if (!work->stream.has_draws)
         return;
     oilproof_drbg next;
-    op_stream_read(work, next.state, (BLOCK - work->drawn % BLOCK) % BLOCK);
+    op_stream_read(work, next.state, (BLOCK - work->stream.drawn % BLOCK) % BLOCK);
     op_stream_read(work, next.state, STATE);
     start_draw(work, &next);
 }

@@ -54,8 +54,8 @@ oilproof_status oilproof_sign(const oilproof_config *config, uint8_t *signature,
     op_work work;
     if (!op_begin(&work, config, random))
         return work.status;
-    const int plain = !work.sizes.oil2 && !work.sizes.depth && !work.set->seeded_secret_key;
-    op_uses_stack(&work, plain ? OP_SIGNING_STACK : OP_ANY_STACK);
+    const size_t plain = work.sizes.oil2 ? OP_LAYERS_STACK : OP_SIGNING_STACK;
+    op_uses_stack(&work, work.sizes.depth || work.set->seeded_secret_key ? OP_ANY_STACK : plain);
     op_check(&work, signature != NULL, OILPROOF_BAD_ARGUMENT);
     op_check_message(&work, message);
     if (op_check_key(&work, secret_key, key_length, work.set->info.secret_key_bytes) &&

@@ -4,8 +4,8 @@
  * thread that took it. The key and the slots lie in a mapping that a forked child sees as zeros and
  * that core dumps leave out.
  *
- * An emulator may accept MADV_WIPEONFORK and do nothing, so a child is also known by its process
- * number and, since numbers are used again, by a count of the forks that led to it. */
+ * A child is also known by a count of the forks that led to it, and, where the system may not wipe
+ * the mapping, by its process number. */
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -38,7 +38,7 @@ struct oilproof_pool {
     oilproof_config config;
     size_t key_bytes, token_bytes, vault_bytes;
     vault *vault;
-    pid_t owner;
+    pid_t owner; /* or 0 if the system wipes the vault in a child */
     uint64_t forks;
 };
 
@@ -53,7 +53,18 @@ static __attribute__((constructor)) void watch_forks(void) {
 static size_t whole_lines(size_t bytes) { return (bytes + LINE - 1) / LINE * LINE; }
 
 static int forked(const oilproof_pool *pool) {
-    return !pool->vault->alive || pool->forks != forks || pool->owner != getpid();
+    return !pool->vault->alive || pool->forks != forks || (pool->owner && pool->owner != getpid());
+}
+
+/* An emulator may accept MADV_WIPEONFORK and do nothing. A kernel that knows it refuses it for
+ * shared memory. Asking for the process number instead costs a quarter of an online signature. */
+static int knows_wiping(void) {
+    void *shared = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (shared == MAP_FAILED)
+        return 0;
+    const int refused = madvise(shared, 1, MADV_WIPEONFORK) != 0;
+    munmap(shared, 1);
+    return refused;
 }
 
 /* Takes a slot, or NULL. A slot that is to be filled gets a `number` that no other had. */
@@ -92,9 +103,9 @@ static int open_vault(oilproof_pool *pool, size_t capacity) {
     if (v == MAP_FAILED)
         return 0;
     pool->vault = v;
-    pool->owner = getpid();
     pool->forks = forks;
-    madvise(v, pool->vault_bytes, MADV_WIPEONFORK);
+    const int wiped = !madvise(v, pool->vault_bytes, MADV_WIPEONFORK) && knows_wiping();
+    pool->owner = wiped ? 0 : getpid();
     madvise(v, pool->vault_bytes, MADV_DONTDUMP);
     pthread_mutex_init(&v->lock, NULL);
     for (size_t i = capacity; i-- > 0;)

@@ -10,6 +10,7 @@
 
 #include "kernels/layout.h"
 #include "schemes/secrets.h"
+#include "vaes/vaes.h"
 
 enum { OP_SEED_BYTES = 32, OP_MAX_SALT_BYTES = 32, OP_MAX_HASH_BYTES = 64 };
 
@@ -28,6 +29,16 @@ typedef struct op_set {
     int key_hash_skips, seeded_public_key, seeded_secret_key;
 } op_set;
 
+/* Public bytes from AES in counter mode: ours if there is a `keystream`, and else libcrypto's. */
+typedef struct {
+    op_keystream *keystream;
+    EVP_CIPHER_CTX *cipher;
+    size_t drawn;  /* the bytes given in this draw */
+    int has_draws; /* whether it is a DRBG, and so AES-256 */
+    uint8_t schedule[(OP_MAX_ROUNDS + 1) * OP_BLOCK_BYTES], counter[OP_BLOCK_BYTES];
+    uint8_t spare[OP_SHORT_RUN]; /* the run in which the last read ended */
+} op_stream;
+
 /* One call of the public interface. The first failure stays in `status`: after it, hashes and
  * generators give zeros, so that a format can run straight on and the caller checks once. */
 typedef struct {
@@ -39,9 +50,8 @@ typedef struct {
     op_layout at;
     const oilproof_random *random;
     EVP_MD_CTX *hash, *hash_copy;
-    EVP_CIPHER_CTX *cipher, *stream;
-    size_t drawn;   /* the bytes that `stream` has given in this draw */
-    int has_draws;  /* whether `stream` is a DRBG */
+    EVP_CIPHER_CTX *cipher;
+    op_stream stream;
     void *borrowed; /* the list of op_allocate */
     size_t stack;   /* the bytes below the exported function in which secrets may be left */
 } op_work;
@@ -56,9 +66,15 @@ int op_begin(op_work *work, const oilproof_config *config, const oilproof_random
 /* Wipes and frees what the operation took, and returns its status. */
 oilproof_status op_end(op_work *work);
 
-/* How deep the stack gets: in any step with secrets, in plain signing with one layer and Gaussian
- * elimination, and in online signing with one layer. The prover checks each. */
-enum { OP_ANY_STACK = 96 << 10, OP_SIGNING_STACK = 36 << 10, OP_ONLINE_STACK = 10 << 10 };
+/* How deep the stack gets: in any step with secrets; in signing from a stored key by Gaussian
+ * elimination, with two layers and with one; and in online signing with one layer. The prover
+ * checks each. */
+enum {
+    OP_ANY_STACK = 96 << 10,
+    OP_LAYERS_STACK = 52 << 10,
+    OP_SIGNING_STACK = 36 << 10,
+    OP_ONLINE_STACK = 10 << 10
+};
 
 static inline void op_uses_stack(op_work *work, size_t bytes) {
     if (work->stack < bytes)

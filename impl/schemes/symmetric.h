@@ -1,4 +1,4 @@
-/* Hashes and AES, from libcrypto. A failure goes to the work's status, and the output is zeros. */
+/* Hashes and AES. A failure of libcrypto goes to the work's status, and the output is zeros. */
 #ifndef OILPROOF_SYMMETRIC_H
 #define OILPROOF_SYMMETRIC_H
 
@@ -25,10 +25,6 @@ void op_hash(op_work *work, uint8_t *out, const uint8_t *a, size_t a_length, con
 
 /* Ends the running hash of x as H*(x) = H(x) | H(H(x)) | ... */
 void op_hash_chain(op_work *work, uint8_t *out, size_t length);
-
-/* Writes the `count` counters that follow `last`, which becomes the last of them. */
-enum { OP_BLOCK_BYTES = 16 };
-void oilproof_count(uint8_t *out, uint8_t last[OP_BLOCK_BYTES], size_t count);
 
 /* PRNG(seed) = DRBG((seed | H(seed))[:48]), and one draw from it, for secrets. */
 void op_prng(op_work *work, oilproof_drbg *drbg, const uint8_t *seed, size_t length);

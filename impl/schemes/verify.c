@@ -5,7 +5,7 @@
 #include "schemes/blocks.h"
 
 /* A band that is grown lies on the stack. A stored one need only fit the second-level cache. */
-enum { GROWN_BAND = 32768, STORED_BAND = 262144, MAX_ROW = OP_MAX_VARIABLES * OP_MAX_OIL };
+enum { GROWN_BAND = 49152, STORED_BAND = 262144, MAX_ROW = OP_MAX_VARIABLES * OP_MAX_OIL };
 enum { BATCH = 64, MAX_POINTS = 4 };
 
 /* `count` unpacked vectors, n bytes apart, and the public map at each so far. The kernel takes

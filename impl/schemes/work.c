@@ -60,7 +60,9 @@ oilproof_status op_end(op_work *work) {
     EVP_MD_CTX_free(work->hash);
     EVP_MD_CTX_free(work->hash_copy);
     EVP_CIPHER_CTX_free(work->cipher);
-    EVP_CIPHER_CTX_free(work->stream);
+    EVP_CIPHER_CTX_free(work->stream.cipher);
+    if (work->stream.keystream)
+        oilproof_wipe(&work->stream, sizeof work->stream);
     return work->status;
 }
 

@@ -12,10 +12,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from oilproof.parameters import FIELD_BITS
 from oilproof.proofs.binary.export import Specification
 from oilproof.proofs.binary.rows import Mask, Matrix, Product, add
 from oilproof.proofs.binary.terms import Store
-from oilproof.proofs.binary.values import IS_ZERO, Cells
+from oilproof.proofs.binary.values import IS_ZERO, Cells, shifted, unary
+
+_LOW_NIBBLE = unary(lambda byte: byte & 15)
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,19 @@ def _combine_band(leaf: Leaf, out: Cells, scalars: Cells, band: Cells) -> list[C
     return [np.stack(sums)]
 
 
+def _spread(leaf: Leaf, columns: Cells, row: Cells, c: Cells) -> list[Cells]:
+    def each(table: bytes, cells: Cells) -> Cells:
+        return np.array([leaf.store.apply(table, cell) for cell in cells.ravel().tolist()])
+
+    scalars = row
+    if FIELD_BITS[leaf.specification.field] == 4:
+        scalars = np.stack([row.ravel(), each(shifted(-4), row)], axis=1)
+        c = np.stack([each(_LOW_NIBBLE, c), each(shifted(4), c)])
+    gained = Matrix(leaf.product, c).combine(columns, scalars).copy()
+    gained[:, leaf.sizes["pivot"]] = row.ravel()
+    return [gained]
+
+
 def _search(leaf: Leaf, columns: Cells) -> list[Cells]:
     store, column = leaf.store, columns[0]
     mask, all_zero = np.zeros_like(column), 255
@@ -73,7 +89,7 @@ SUMMARIES: dict[str, Callable[..., list[Cells]]] = {
     "combine": _combine,
     "combine4": _combine,
     "combine_band": _combine_band,
-    "spread": _combine,
+    "spread": _spread,
     "search": _search,
     "select": _select,
 }

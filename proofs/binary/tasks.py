@@ -29,7 +29,7 @@ _GROUPS = {
     "key derivation": ("derive", "derive_layers", "expand_rotations", "combine4", "product"),
     "solving": (
         *("solve", "invert", "factor", "apply", "complete", "offline", "online"),
-        *("eliminate", "search", "select", "spread"),
+        *("eliminate", "search", "select", "spread", "pair"),
     ),
 }
 

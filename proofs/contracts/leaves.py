@@ -18,6 +18,8 @@ from oilproof.proofs.contracts.layout import (
 )
 from oilproof.proofs.contracts.records import MODULE_MARK, Buffer, Part
 
+_MOST_SPREAD = 64
+
 
 def _multipliers(t: Target, scalars: Part) -> Buffer:
     buffer = reads("multipliers", scalars)
@@ -57,7 +59,7 @@ def combine(t: Target, count: int, width: int, stride: int) -> Call:
     return Call(buffers, (count,))
 
 
-@kernel("count width spacing", inner=lambda s: [(s.vinegar, width_of(s), s.vinegar)])
+@kernel("field count width spacing", inner=lambda s: [(s.vinegar, width_of(s), s.vinegar)])
 def combine4(t: Target, count: int, width: int, spacing: int) -> Call:
     buffers = (
         updates("out", rows("out", 4, width)),
@@ -81,16 +83,25 @@ def combine_band(t: Target, columns: int, triangular: int, width: int) -> Call:
     return Call(buffers, (columns,), "triangular" if triangular else "")
 
 
-@kernel("count width stride", inner=lambda s: [(s.oil[0], _height(s), _height(s))])
-def spread(t: Target, count: int, width: int, stride: int) -> Call:
+@kernel("field count width pivot", inner=lambda s: [(min(s.oil[0], _MOST_SPREAD), _height(s), 1)])
+def spread(t: Target, count: int, width: int, pivot: int) -> Call:
     _require_column(width)
-    require(stride >= width, "the rows do not overlap")
+    require(count <= _MOST_SPREAD, f"there are at most {_MOST_SPREAD} columns")
+    require(pivot < width, "pivot < width")
     buffers = (
-        updates("rows", rows("rows", count, width, stride=stride)),
-        _multipliers(t, elements("scalars", count, 1)),
-        reads("row", rows("row", width)),
+        updates("columns", rows("columns", count, width)),
+        replace(reads("row", rows("row", count, 1)), length=count + -count % 16),
+        reads("c", elements("c", width)),
     )
-    return Call(buffers, (count,))
+    return Call(buffers, (count, width, pivot))
+
+
+@kernel("width high", inner=lambda s: [(_height(s), 1)])
+def pair(t: Target, width: int, high: int) -> Call:
+    _require_column(width)
+    require(high <= 1, "`high` is 0 or 1")
+    a, b = (reads(name, rows(name, width)) for name in "ab")
+    return Call((writes("out", rows("out", width)), a, b), (width,), "high" if high else "")
 
 
 @kernel("field width start end", inner=lambda s: [(_height(s), 0, s.oil[0])], flag=True)

@@ -21,7 +21,7 @@ from oilproof.proofs.contracts.layout import (
     writes,
 )
 
-_GROWN_BAND_BYTES = 32768
+_GROWN_BAND_BYTES = 49152
 _STORED_BAND_BYTES = 262144
 _MIXED_AT_ONCE = 32
 
@@ -118,7 +118,7 @@ def public_map(t: Target, first: int, second: int, third: int, width: int) -> Ca
 
 
 def _derive_scratch(first: int, second: int, width: int) -> int:
-    return 33 * first * second + (first + second) * width + 64
+    return 33 * first * second + 4 * (first + second) * width + 64
 
 
 def _first_layers(s: Scheme) -> Iterator[Sizes]:

@@ -23,7 +23,7 @@ _FOR_SAW = ("-emit-llvm", "-c", "-include", FOLDER / "intrinsics.h")
 # behaviour, or compute addresses ahead of the branches that guard them, which SAW rejects.
 _OPTIMISED = ("-O1", "-fno-inline-functions")
 _PLAIN = ("-O0", "-Xclang", "-disable-O0-optnone")
-_CALLS = ("-DOP_STEP=__attribute__((noinline))", "-DOP_OWN_FRAME=OP_STEP")
+_CALLS = ("-DOP_STEP=__attribute__((noinline, weak))", "-DOP_OWN_FRAME=OP_STEP")
 _NO_BARRIER = ("-include", FOLDER / "barrier.h")
 _SECONDS = 600
 

@@ -92,7 +92,7 @@ def _prepare_factor(call: Contract, callees: Callees) -> Step:
 
 
 def _times_factor(call: Contract, callees: Callees) -> Step:
-    count, width, rows, columns = (size for _, size in call.sizes)
+    _, count, width, rows, columns = (size for _, size in call.sizes)
     table, w = table_bits(call) // 8, 8 * width
     buffers = [
         ("updates", "out", columns * w),
@@ -105,7 +105,7 @@ def _times_factor(call: Contract, callees: Callees) -> Step:
 
 
 def _times_column(call: Contract, callees: Callees) -> Step:
-    stride, width, rows, columns = (size for _, size in call.sizes)
+    _, stride, width, rows, columns = (size for _, size in call.sizes)
     w = 8 * width
     buffers = [
         ("writes", "sums", columns * w),
@@ -125,7 +125,7 @@ def _add_upper(call: Contract, callees: Callees) -> Step:
         ("updates", "corner", triangle(columns) * w),
         ("reads", "of_o", rows * columns * table_bits(call)),
         ("reads", "cross", rows * columns * w),
-        ("scratch", "room", (rows + columns) * w),
+        ("scratch", "room", 4 * (rows + columns) * w),
     ]
     result = f"add_upper`{{{rows}, {columns}, {w}}} (split corner) of_o (split cross)"
     return on_words(call, buffers, result).verified(callees, Tactic(STRUCTURE, _WHOLE_ROWS))

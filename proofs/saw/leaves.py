@@ -70,17 +70,17 @@ def _add_multiple(call: Contract, callees: Callees) -> Step:
 
 
 def _spread(call: Contract, callees: Callees) -> Step:
-    count, width, stride = (size for _, size in call.sizes)
-    if stride != width:
-        raise NotImplementedError("the results do not fill rows")
+    """Over GF(256) only, as is `_eliminate_step`."""
+    _, count, width, pivot = (size for _, size in call.sizes)
     buffers = [
-        ("updates", "rows", 8 * count * width),
-        ("reads", "tables", count * table_bits(call)),
-        ("reads", "row", 8 * width),
+        ("updates", "columns", 8 * count * width),
+        ("reads", "row", 8 * call.buffers[1].length),
+        ("reads", "c", 8 * width),
     ]
-    each = f"out <- split`{{{count}}} rows | t <- split`{{{count}}} tables"
-    claim = on_words(call, buffers, f"join [add_multiple out t row | {each}]")
-    return claim.verified(callees, Tactic(STRUCTURE, ["add_multiple"]))
+    scalars = f"split`{{{count}, 8}} (drop`{{{8 * (-count % 16)}}} row)"
+    column = f"with_entry`{{{width}}} {pivot} s (add_multiple out (table s) c)"
+    result = f"join [{column} | out <- split`{{{count}}} columns | s <- {scalars}]"
+    return on_words(call, buffers, result).verified(callees, Tactic(ALGEBRA))
 
 
 def _search(call: Contract, callees: Callees) -> Step:
@@ -102,17 +102,10 @@ def _search(call: Contract, callees: Callees) -> Step:
     return claim.verified({call: inverse}, tactic, specification)
 
 
-def _set_entry(call: Contract, callees: Callees) -> Step:
-    height, i = (size for _, size in call.sizes)
-    buffers = [("updates", "column", 8 * height), ("reads", "s", 8)]
-    claim = on_words(call, buffers, f"with_entry`{{{height}}} {i} s column")
-    return claim.verified(callees, Tactic(ALGEBRA))
-
-
 def _eliminate_step(call: Contract, callees: Callees) -> Step:
     _, height, left, i, end = (size for _, size in call.sizes)
     count, w, top = -(-left // 16) * 16, 8 * height, i // 32 * 32
-    room = w + count * (table_bits(call) + 8) + 8
+    room = w + 8 * count + 8
     buffers = [("updates", "later", count * w), ("reads", "c", w), ("scratch", "scratch", room)]
     padding, step = (count - left) * w, f"`{{{height}, {top}, {end}}} {i - top} c"
     each = f"column <- split`{{{left}, {w}}} (drop`{{{padding}}} later)"
@@ -218,11 +211,10 @@ LEMMAS: dict[str, Callable[[Contract, Callees], Step]] = {
     "select": _select,
     **dict.fromkeys(("combine", "combine4", "combine_band"), _combine),
     **dict.fromkeys(("gain", "finish_strip"), _read_off),
-    **dict.fromkeys(("add", "unpack"), _plain),
+    **dict.fromkeys(("add", "unpack", "pair"), _plain),
     "add_multiple": _add_multiple,
     "spread": _spread,
     "search": _search,
-    "set_entry": _set_entry,
     "eliminate_step": _eliminate_step,
 }
 

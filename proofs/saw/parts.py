@@ -10,19 +10,18 @@ from dataclasses import replace
 from oilproof.proofs.contracts import KERNELS, Contract, contract
 from oilproof.proofs.contracts.layout import Target, reads, rows, updates, writes
 
-_STRIP = ("width", "whole", "halves", "outputs", "spacing")
+_STRIP = ("width", "whole", "halves", "outputs", "spacing", "paired")
 
 MEMBERS = {
     "gain": _STRIP,
     "finish_strip": (*_STRIP, "output"),
     "add_multiple": ("width",),
     "prepare_few": KERNELS["prepare"].members,
-    "masked_sums": KERNELS["spread"].members,
-    "set_entry": ("height", "i"),
+    "masked_sums": KERNELS["combine"].members,
     "eliminate_step": ("field", "height", "left", "i", "end"),
     "prepare_factor": KERNELS["derive"].members,
-    "times_factor": ("count", "width", "rows", "columns"),
-    "times_column": ("stride", "width", "rows", "columns"),
+    "times_factor": ("field", "count", "width", "rows", "columns"),
+    "times_column": ("field", "stride", "width", "rows", "columns"),
     "add_upper": KERNELS["derive"].members,
     "unpacked_product": KERNELS["product"].members,
     "substitute_oil": KERNELS["substitute"].members,

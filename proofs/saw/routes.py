@@ -16,9 +16,9 @@ _STUBS = 16
 # The member of its struct of sizes that chooses each function's stub.
 _CHOSEN_BY = {
     "combine": 0,
-    "combine4": 0,
+    "combine4": 1,
     "combine_band": 0,
-    "times_factor": 0,
+    "times_factor": 1,
     "eliminate_step": 3,
 }
 

@@ -13,9 +13,10 @@ from oilproof.proofs.binary.memory import WORD, Region, Value
 from oilproof.proofs.binary.terms import LANE_BITS
 from oilproof.proofs.binary.values import UNDEFINED, Cells, Stop, unary
 from oilproof.proofs.contracts import Contract
-from oilproof.proofs.whole import instructions, lemmas, retries
+from oilproof.proofs.whole import instructions, lemmas, retries, vaes
 from oilproof.proofs.whole.evaluator import force
 from oilproof.proofs.whole.kernels import Kernels
+from oilproof.proofs.whole.keystream import Keystream
 from oilproof.proofs.whole.libcrypto import Libcrypto
 from oilproof.proofs.whole.paths import Path, amount
 from oilproof.proofs.whole.primitives import Text
@@ -23,7 +24,7 @@ from oilproof.proofs.whole.process import Process, Status
 from oilproof.proofs.whole.residue import may_be_secret
 from oilproof.proofs.whole.specification import Unfinished
 from oilproof.proofs.whole.symbols import BLOCK
-from oilproof.proofs.whole.system import System
+from oilproof.proofs.whole.system import System, Wiping
 
 LONGEST = WORD >> 1
 _MOST_ITEMS = 512
@@ -32,10 +33,12 @@ _MESSAGE_BYTES = 24
 
 @dataclass(frozen=True)
 class NewPool:
-    """Its address, its memory, the library's statics, its key, and where it counts its tokens."""
+    """Its address, its memory and what a fork wipes of that, the library's statics, its key, and
+    where it counts its tokens."""
 
     address: int
     heap: list[tuple[str, Region]]
+    wiped: set[int]
     statics: Cells
     sk: Cells
     counter: int
@@ -44,9 +47,9 @@ class NewPool:
 class Subject:
     """One set of one library, and what the paths of one operation share and leave to be proved.
 
-    `called` has the contracts that they used, and `counted` the lengths given to `oilproof_count`.
-    `statics` are the library's variables as a call that succeeded has left them, and `pools`
-    has a pool for each depth of the solver.
+    `called` has the contracts that they used, `counted` the lengths given to `oilproof_count`, and
+    `runs` those of our own keystream. `statics` are the library's variables as a call that
+    succeeded has left them, and `pools` has a pool for each depth of the solver and kind of system.
     """
 
     def __init__(
@@ -60,9 +63,10 @@ class Subject:
         self.process = process = Process(image, specification.symbols, instructions.MODELS)
         self.called: set[Contract] = set()
         self.counted: set[int] = set()
+        self.runs: set[tuple[int, int]] = set()
         self.retried = False
         self.backend = process.memory.opaque()[:4]
-        self.pools: dict[int, NewPool] = {}
+        self.pools: dict[tuple[int, Wiping], NewPool] = {}
         self.statics: Cells | None = None
         self.retries = retries.Retries(process, specification)
         self.table = kernels.table(process, listed, self.called)
@@ -96,21 +100,31 @@ class Caller:
         process.begin(path)
         self.specification.path = path
         self.system, self.crypto = System(process), Libcrypto(process)
+        self.keystream = Keystream(process, self.subject.runs)
         self.expected: Callable[[], object] = lambda: None
         self.has_backend = True
         self._table = process.region("the kernels", self.subject.table, alignment=8).base
         process.provide(self.system.functions() | self.crypto.functions())
         process.stand_ins = {
             "oilproof_kernels_of": process.hook(self._kernels_of),
+            "oilproof_keystream_of": process.hook(self._keystream_of),
+            vaes.SCHEDULE: process.hook(self.keystream.schedule),
             "oilproof_count": process.hook(self._count),
             "oilproof_retry": process.hook(self._retry),
             "oilproof_publish": process.hook(self._publish),
         }
 
-    def _kernels_of(self, process: Process) -> int:
+    def _require_backend(self, process: Process) -> None:
         if process.memory.split(process.registers[RDI], 4) != self.subject.backend:
             raise Stop("the back end is not the one that was asked for")
+
+    def _kernels_of(self, process: Process) -> int:
+        self._require_backend(process)
         return self._table * self.has_backend
+
+    def _keystream_of(self, process: Process) -> int:
+        self._require_backend(process)
+        return self.keystream.address(process)
 
     def _count(self, process: Process) -> None:
         out, last, blocks = process.argument(0), process.argument(1), process.number(2)

@@ -1,5 +1,6 @@
-"""Proves the three functions of the scheme code that other proofs take by what they do."""
+"""Proves the functions of the scheme code that other proofs take by what they do."""
 
+from collections.abc import Collection
 from functools import cache, partial
 from itertools import count
 
@@ -10,7 +11,7 @@ from oilproof.proofs.binary.image import Image
 from oilproof.proofs.binary.machine import RDI, RSP, Hook
 from oilproof.proofs.binary.memory import STACK_BYTES, WORD, Value
 from oilproof.proofs.binary.values import UNDEFINED, Cells, Stop, add_words
-from oilproof.proofs.whole import instructions
+from oilproof.proofs.whole import instructions, vaes
 from oilproof.proofs.whole.paths import Path, explore
 from oilproof.proofs.whole.process import Process
 from oilproof.proofs.whole.retries import FRAME_BYTES, MOST_TRIES
@@ -51,6 +52,15 @@ class Lemmas:
         self._process = _Resuming(image, Symbols(8), instructions.MODELS)
         self.counts, self.chooses = cache(self._counts), cache(self._chooses)
         self.retries = cache(self._retries)
+        self._schedule = cache(partial(vaes.prove_schedule, image))
+        self._keystream = cache(partial(vaes.prove_keystream, image))
+
+    def encrypts(self, backend: str, runs: Collection[tuple[int, int]]) -> frozenset[str]:
+        """The back end's keystream is AES, in runs of these rounds and lengths."""
+        ran, bits = frozenset[str](), BACKENDS[backend].vector_bits
+        for rounds, length in sorted(runs) if bits else ():
+            ran |= self._keystream(bits, rounds, length) if length else self._schedule(rounds)
+        return ran
 
     def _run(self, symbol: str, *arguments: Value) -> Value:
         statics = self._process.memory.statics.copy()
@@ -134,22 +144,31 @@ class Lemmas:
         return frozenset(process.ran)
 
     def _chooses(self, backend: str) -> frozenset[str]:
-        """`oilproof_kernels_of` gives a back end its own table, on a CPU that has every feature.
+        """A back end gets its own table and keystream, on a CPU that has every feature.
 
-        On one that has none, it gives only the tables that need none.
+        On one that has none, there are only the tables that need none, and no keystream.
         """
         process, row = self._process, BACKENDS[backend]
         process.ran.clear()
 
-        def table(name: str) -> int:
-            return process.memory.library.base + process.image.address(f"oilproof_{name}_kernels")
+        def own(name: str | None) -> dict[str, str]:
+            """The symbol that each function of the choice gives for a back end."""
+            bits = BACKENDS[name].vector_bits if name else 0
+            return {
+                "kernels": f"oilproof_{name}_kernels" if name else "",
+                "keystream": vaes.keystream_symbol(bits) if bits else "",
+            }
 
         plain = [name for name, each in BACKENDS.items() if not each.features]
         for features, able in ((255, list(BACKENDS)), (0, plain)):
-            due = {row.number: table(backend) * (backend in able), 0: table(able[-1])}
-            for number, kernels in (due | {len(BACKENDS) + 1: 0, WORD >> 32: 0}).items():
-                process.begin(Path())
-                process.memory.statics[:] = features
-                if self._run("oilproof_kernels_of", number) != kernels:
-                    raise Stop(f"oilproof_kernels_of gives the wrong kernels for back end {number}")
+            due = {row.number: backend if backend in able else None, 0: able[-1]}
+            for number, name in (due | {len(BACKENDS) + 1: None, WORD >> 32: None}).items():
+                for what, symbol in own(name).items():
+                    process.begin(Path())
+                    process.memory.statics[:] = features
+                    address = symbol and process.memory.library.base + self.image.address(symbol)
+                    if self._run(f"oilproof_{what}_of", number) != (address or 0):
+                        raise Stop(
+                            f"oilproof_{what}_of gives the wrong {what} for back end {number}"
+                        )
         return frozenset(process.ran)

@@ -25,19 +25,25 @@ from oilproof.proofs.whole.signing import (
     require_signature,
     secret_key,
 )
+from oilproof.proofs.whole.system import Wiping
 
 CAPACITY = 3
 
 
-def _new(subject: Subject, depth: int) -> NewPool:
-    """The counter is the one word that has gone from 0 to 1 once a token is made and spent."""
+def _new(subject: Subject, depth: int, wiping: Wiping) -> NewPool:
+    """The counter is the one word that has gone from 0 to 1 once a token is made and spent.
+
+    The systems that wipe nothing also stand for those without our own keystream.
+    """
     caller = Caller(subject, Path())
+    caller.system.wiping, caller.keystream.is_own = wiping, wiping == Wiping.KNOWN
     key, out = secret_key(caller), caller.process.region("`pool`", np.zeros(8, np.int64), True, 8)
     sk, memory = caller.bytes_value(key.cells), caller.process.memory
     assume_not_blank(caller, sk)
     given = (out.base, caller.config(depth), CAPACITY, key.base, key.size)
     caller.require_status(caller.call("oilproof_pool_new_unchecked", *given, keeps=True), Status.OK)
     address = caller.process.concrete(memory.read(out.base, 8), "a pool")
+    caller.system.require_private()
     heap = [
         (how, replace(region, cells=region.cells.copy()))
         for how, region in caller.system.heap.values()
@@ -63,7 +69,7 @@ def _new(subject: Subject, depth: int) -> NewPool:
     if len(counters) != 1:
         raise Stop("a pool does not count the tokens that it has made")
     subject.statics = memory.statics.copy()
-    return NewPool(address, heap, statics, sk, *counters)
+    return NewPool(address, heap, caller.system.wiped, statics, sk, *counters)
 
 
 class _Pool:
@@ -75,7 +81,7 @@ class _Pool:
         for release, region in made.heap:
             copy = process.region(region.name, region.cells.copy(), True, region.alignment)
             caller.system.adopt(release, copy)
-        process.memory.statics[:] = made.statics
+        process.memory.statics[:], caller.system.wiped = made.statics, made.wiped
         self.first = caller.path.unknown("tokens made", 0, LONGEST)
         process.memory.write(made.counter, process.value_of(self.first), 8)
 
@@ -107,10 +113,10 @@ class _Pool:
                 raise Stop("a token is not wiped")
 
 
-def _start(caller: Caller, depth: int) -> _Pool:
+def _start(caller: Caller, depth: int, wiping: Wiping = Wiping.KNOWN) -> _Pool:
     """`_new` may run the machine, so the path starts after it."""
-    if (made := caller.subject.pools.get(depth)) is None:
-        made = caller.subject.pools[depth] = _new(caller.subject, depth)
+    if (made := caller.subject.pools.get((depth, wiping))) is None:
+        made = caller.subject.pools[depth, wiping] = _new(caller.subject, depth, wiping)
         caller.restart()
     return _Pool(caller, made, depth)
 
@@ -147,9 +153,9 @@ def _one_token(caller: Caller, tested: str, depth: int = 0, form: str = "") -> N
         pool.require_count(0)
 
 
-def _many_tokens(caller: Caller) -> None:
+def _many_tokens(caller: Caller, wiping: Wiping) -> None:
     """The last token that was made is spent first, and a full pool takes no more."""
-    pool = _start(caller, 0)
+    pool = _start(caller, 0, wiping)
     caller.path.positive(pool.first)
     with caller.path.usual():
         for count, due in ((0, 0), (2, 2), (CAPACITY, CAPACITY), (1, CAPACITY)):
@@ -165,23 +171,20 @@ def _many_tokens(caller: Caller) -> None:
         raise Stop("oilproof_pool_free keeps memory")
 
 
-def _forked(wiped: bool) -> Flaw:
-    def flaw(caller: Caller, arguments: dict[str, int]) -> Status:
-        caller.system.pid += not wiped
-        for release, region in caller.system.heap.values():
-            if wiped and release == "munmap":
-                region.cells[:] = 0
-        return Status.POOL_FORKED
-
-    return flaw
+def _forked(caller: Caller, arguments: dict[str, int]) -> Status:
+    """A child that is wiped may have its parent's number. No handler of a fork has run."""
+    caller.system.pid += not caller.system.wiped
+    for base in caller.system.wiped:
+        caller.process.regions[base].cells[:] = 0
+    return Status.POOL_FORKED
 
 
 def _empty(caller: Caller, arguments: dict[str, int]) -> Status:
     return Status.POOL_EMPTY
 
 
-def _refuse(caller: Caller, tested: str, flaw: Flaw) -> None:
-    pool = _start(caller, 0)
+def _refuse(caller: Caller, tested: str, flaw: Flaw, wiping: Wiping = Wiping.KNOWN) -> None:
+    pool = _start(caller, 0, wiping)
     caller.warm()
     if tested == "fill":
         arguments = {"pool": pool.address, "count": 1, "random": caller.generator()}
@@ -197,11 +200,6 @@ def _refuse(caller: Caller, tested: str, flaw: Flaw) -> None:
 
 
 _NO_POOL = null("pool")
-_FLAWS: dict[str, Flaw] = {
-    "no pool": _NO_POOL,
-    "a child whose memory was wiped": _forked(True),
-    "a child whose memory was copied": _forked(False),
-}
 
 
 def _cases(
@@ -211,8 +209,11 @@ def _cases(
         yield f"one token with the solver {solver}", partial(_one_token, tested=tested, depth=depth)
     for form, name in forms.items():
         yield name, partial(_one_token, tested=tested, form=form)
-    yield f"{CAPACITY} tokens", _many_tokens
-    for name, flaw in (_FLAWS | flaws).items():
+    for wiping in Wiping:
+        system = f"a system that {wiping.value} MADV_WIPEONFORK"
+        yield f"{CAPACITY} tokens on {system}", partial(_many_tokens, wiping=wiping)
+        yield f"a child on {system}", partial(_refuse, tested=tested, flaw=_forked, wiping=wiping)
+    for name, flaw in ({"no pool": _NO_POOL} | flaws).items():
         yield name, partial(_refuse, tested=tested, flaw=flaw)
 
 

@@ -34,11 +34,13 @@ CASES: dict[str, Callable[[Scheme], Iterator[Case]]] = {
 
 @dataclass(frozen=True)
 class Outcome:
-    """`failure` is empty if the operation is proved, given the contracts that it has `called`."""
+    """`failure` is empty if the operation is proved, given the contracts that it has `called`, and
+    these `runs` of the back end's keystream."""
 
     failure: str
     symbols: frozenset[str] = frozenset()
     called: frozenset[Contract] = frozenset()
+    runs: frozenset[tuple[int, int]] = frozenset()
 
 
 class Prover:
@@ -67,7 +69,7 @@ class Prover:
             ran.update(lemmas.retries() if subject.retried else ())
         except Stop as stop:
             return Outcome(str(stop), frozenset(ran))
-        return Outcome("", frozenset(ran), frozenset(subject.called))
+        return Outcome("", frozenset(ran), frozenset(subject.called), frozenset(subject.runs))
 
 
 def _follow(subject: Subject, case: Callable[[Caller], None], path: Path) -> None:

@@ -2,11 +2,12 @@
 
 import errno
 import mmap
+from enum import Enum
 
 import numpy as np
 
 from oilproof.proofs.binary.mapping import PAGE
-from oilproof.proofs.binary.memory import FIELD, WORD, Region
+from oilproof.proofs.binary.memory import FIELD, WORD, Region, Value
 from oilproof.proofs.binary.values import Cells, Stop
 from oilproof.proofs.whole.process import Process, StandIn, Status
 from oilproof.proofs.whole.residue import UNWRITTEN, may_be_secret
@@ -17,13 +18,23 @@ FUNCTIONS = (
 )
 _MUTEX_BYTES = 40
 _LARGEST = 64 << 20
-_PRIVATE_PAGES = (0, mmap.PROT_READ | mmap.PROT_WRITE, 0x22)  # MAP_PRIVATE | MAP_ANONYMOUS
+_PRIVATE, _SHARED = 0x22, 0x21  # MAP_ANONYMOUS with MAP_PRIVATE or MAP_SHARED
+_DONTDUMP, _WIPEONFORK = 16, 18
+
+
+class Wiping(Enum):
+    """What a system does with MADV_WIPEONFORK. One that knows it refuses it for shared pages."""
+
+    KNOWN = "knows"
+    IGNORED = "ignores"
+    REFUSED = "refuses"
 
 
 class System:
     """The state of one path. `draws` has the length of each draw from the caller's generator.
 
-    The random bytes are those of the name `source`, in turn.
+    The random bytes are those of the name `source`, in turn. A child sees the `wiped` mappings as
+    zeros.
     """
 
     def __init__(self, process: Process) -> None:
@@ -32,7 +43,9 @@ class System:
         self.locks: set[int] = set()
         self.draws: list[int] = []
         self.source, self.drawn, self.pid = "random", 0, 1000
-        self.keeps_secrets = True
+        self.keeps_secrets, self.wiping = True, Wiping.KNOWN
+        self.wiped: set[int] = set()
+        self._shared: set[int] = set()
         self._allocations, self._interrupted = 0, False
         self._errno = process.region("errno", np.zeros(4, np.int64), True, 4)
 
@@ -75,20 +88,36 @@ class System:
             self._release("free")
 
     def mmap(self, p: Process) -> int:
-        if (p.number(0), p.number(2, 4), p.number(3, 4)) != _PRIVATE_PAGES:
-            raise Stop("an mmap of anything but new private pages")
-        failed = p.fails("mmap", Status.OUT_OF_MEMORY)
-        return WORD if failed else self._allocate("munmap", p.number(1), PAGE, 0)
+        plain = not p.number(0) and p.number(2, 4) == mmap.PROT_READ | mmap.PROT_WRITE
+        if not plain or p.number(3, 4) not in (_PRIVATE, _SHARED):
+            raise Stop("an mmap of anything but new pages")
+        if p.fails("mmap", Status.OUT_OF_MEMORY):
+            return WORD
+        address = self._allocate("munmap", p.number(1), PAGE, 0)
+        if p.number(3, 4) == _SHARED:
+            self._shared.add(address)
+        return address
 
     def munmap(self, p: Process) -> int:
         if self._release("munmap").size != p.number(1):
             raise Stop("an munmap of part of a mapping")
         return 0
 
-    def madvise(self, p: Process) -> tuple[int, ...]:
-        if p.number(2, 4) not in (16, 18):
-            raise Stop("advice on memory other than MADV_DONTDUMP and MADV_WIPEONFORK")
-        return p.memory.opaque()
+    def madvise(self, p: Process) -> Value:
+        if p.number(2, 4) == _DONTDUMP:
+            return p.memory.opaque()
+        release, region = self.heap.get(p.argument(0), ("", None))
+        if p.number(2, 4) != _WIPEONFORK or not region or release != "munmap":
+            raise Stop("advice other than MADV_DONTDUMP, or MADV_WIPEONFORK on a mapping")
+        known = self.wiping == Wiping.KNOWN
+        if known and region.base not in self._shared and region.size == p.number(1):
+            self.wiped.add(region.base)
+            return 0
+        return (WORD >> 32) * (self.wiping != Wiping.IGNORED)
+
+    def require_private(self) -> None:
+        if self._shared & self.heap.keys():
+            raise Stop("memory is kept that a child would share")
 
     def getpid(self, p: Process) -> int:
         return self.pid

@@ -70,10 +70,10 @@ def _run(library: Path, sha256: str, share: list[Operation]) -> list[Result]:
 def _result(
     scheme: Scheme, operation: Operation, outcome: Outcome, lemmas: Lemmas, seconds: float
 ) -> Result:
-    """One proof serves each back end, once that is shown to get its own table."""
+    """One proof serves each back end, once that is shown to get its own table and keystream."""
     detail, symbols, backend = outcome.failure, outcome.symbols, operation.backend
     try:
-        symbols |= lemmas.chooses(backend)
+        symbols |= lemmas.chooses(backend) | lemmas.encrypts(backend, outcome.runs)
     except Stop as stop:
         detail = str(stop)
     called = (contracts.contract(c.kernel, backend, dict(c.sizes), c.field) for c in outcome.called)

@@ -21,7 +21,7 @@ _ROW = re.compile(r"[ \t]+".join(f"({cell})" for cell in _CELLS))
 
 # The other values of `--impl` and of oilproof_backend, and the other folders of impl.
 _RESERVED = {"sage", "cryptol", "fastest"}
-_RESERVED |= {"build", "circulant", "include", "kernels", "lib", "schemes", "timer"}
+_RESERVED |= {"build", "circulant", "include", "kernels", "lib", "schemes", "timer", "vaes"}
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,11 @@ class Backend:
     @property
     def multiplier_bytes(self) -> int:
         return _MULTIPLIER_BYTES[self.multiplier]
+
+    @property
+    def vector_bits(self) -> int:
+        """The width of its keystream: 0 if that is libcrypto's on every CPU."""
+        return 512 if "avx512bw" in self.features else 256 * ("avx2" in self.features)
 
     def files(self, sources: Path, pattern: str) -> list[Path]:
         """Its files that match a pattern. Its own hide borrowed ones of the same name."""

@@ -138,7 +138,7 @@ def test_a_library_older_than_its_sources_is_refused(cli, library, tmp_path, mon
     monkeypatch.setenv("OILPROOF_TOOLS", str(tools.directory()))
     monkeypatch.setattr(tools, "checkout", lambda: tmp_path)
     assert cli("prove", "toy-uov", *ONE).status == 0
-    source = tmp_path / "impl" / "kernels" / "solve.c"
+    source = tmp_path / "impl" / "kernels" / "eliminate.c"
     dates = source.stat().st_atime_ns, source.stat().st_mtime_ns
     source.write_text(source.read_text().replace("end - top", "end - top - 1"))
     os.utime(source, ns=dates)

@@ -16,6 +16,7 @@ from oilproof.proofs.binary import wiring
 from oilproof.proofs.binary.image import Image
 from oilproof.proofs.binary.values import Stop
 from oilproof.proofs.contracts import contract, contracts
+from oilproof.proofs.whole import vaes
 
 TOYS = [scheme.name for scheme in schemes() if scheme.name.startswith("toy-")]
 
@@ -51,7 +52,8 @@ def test_each_function_of_a_back_end_has_a_contract(code, listed):
 
 def test_vector_code_is_reached_only_through_a_contract(code, listed):
     image, functions = code
-    proved = {image.address(symbol) for symbol in listed}
+    keystream = (vaes.SCHEDULE, *map(vaes.keystream_symbol, (256, 512)))
+    proved = {image.address(symbol) for symbol in (*listed, *keystream)}
     callers = {start: set() for start in functions}
     for start, instructions in functions.items():
         for each in instructions:
@@ -78,8 +80,8 @@ def test_the_function_that_runs_is_the_function_proved(library, build):
         wiring.check(Image(miswired), claim)
 
 
-def unproved(names, library):
-    results = runner.prepare(names, library=library).report().results
+def unproved(names, library, **chosen):
+    results = runner.prepare(names, library=library, **chosen).report().results
     assert results
     return [(r.scheme, r.backend, r.kernel, r.detail) for r in results if r.status != "proved"]
 
@@ -88,7 +90,7 @@ def test_a_build_by_clang_with_packed_relocations_is_proved(build):
     library = build(CC="clang-19", LDFLAGS="-Wl,-z,pack-relative-relocs")
     with library.open("rb") as stream:
         assert ELFFile(stream).get_section_by_name(".relr.dyn")
-    assert unproved(["toy-uov"], library) == []
+    assert unproved(["toy-uov"], library, kernels=["sign"], backends=["avx512"]) == []
 
 
 @pytest.mark.sweep

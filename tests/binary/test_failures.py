@@ -87,7 +87,7 @@ def product(library, executed):
 
 
 def test_an_inlined_instruction_is_placed_in_the_projects_own_files(library, product):
-    used = line_of("avx2/pivot.c", "store(out + 32 * i")
+    used = line_of("avx2/spread.c", "    prepare_transposed(sizes")
     helper = line_of("avx2/multiply.h", "INLINE vector lookup")
     assert Image(library).describe(product).endswith(f"({used} via {helper})")
 

@@ -9,6 +9,7 @@ from random import Random
 
 import pytest
 
+from oilproof.native import backends
 from oilproof.proofs import model
 from oilproof.proofs.binary import counterexample
 from oilproof.proofs.binary.export import specification
@@ -32,7 +33,7 @@ COMBINE = avx2("combine", 3, 44, 44)
 # The edit, the contract that notices it, and what its verdict says.
 C_MUTANTS = {
     "a term is left out": (
-        ("kernels/derive.c", "{i + 1, width, v, oil}", "{i ? i : 1, width, v, oil}"),
+        ("kernels/derive.c", "i + 1, width, v, oil}", "i ? i : 1, width, v, oil}"),
         DERIVE,
         "of `cross` is 0x",
     ),
@@ -88,11 +89,15 @@ PORTABLE_MUTANTS = [
         "counterexample: byte 0 of `out`",
     ),
     (("out[i] ^= in[i];", "if (in[i]) out[i] ^= in[i];"), ("add", 17), "depends on data"),
-    (("8 * k, scalars + k)", "8 * k, scalars + k + 1)"), ("prepare", 1, 3), "outside `scalars`"),
     (
-        ("stride, multipliers + 8 * k, row)", "stride, multipliers + 7 * k, row)"),
-        ("spread", 3, 32, 32),
-        "is no multiplier",
+        ("8 * k, scalars + k)", "8 * k, scalars + k + (sizes->count == 3))"),
+        ("prepare", 1, 3),
+        "outside `scalars`",
+    ),
+    (
+        ("sizes->pivot] = row[j];", "sizes->pivot] ^= row[j];"),
+        ("spread", 1, 3, 32, 5),
+        "counterexample: byte 5 of `columns`",
     ),
     (
         ("multipliers + 8 * skipped, band)", "multipliers, band)"),
@@ -111,6 +116,55 @@ def test_mutants_of_the_portable_leaves_are_not_proved(library, build, prove):
         assert verdict.status != "proved" and cause in verdict.detail
 
 
+# One build holds these too. Each is an edit, a back end, a contract and what its verdict says.
+VECTOR_MUTANTS = [
+    (
+        ("avx512/combine.c", "(__mmask16)last_bytes(s)", "0xffff"),
+        ("avx512", "combine", 3, 72, 72),
+        "outside `rows`",
+    ),
+    (
+        (
+            "avx512/combine.c",
+            "64 * last, last_bytes(s),",
+            "64 * last, last_bytes(s) << (s->width == 45),",
+        ),
+        ("avx512", "combine", 2, 45, 45),
+        "outside `out`",
+    ),
+    (
+        ("avx512/combine.c", "0, 0, 1, 1, 2, 2, 3, 3", "0, 0, 1, 1, 2, 3, 3, 3"),
+        ("avx512", "combine", 8, 16, 16),
+        "counterexample: byte 8 of `out`",
+    ),
+    (
+        ("avx512/spread.c", "_mm512_set1_epi8(1)", "_mm512_set1_epi16(1)"),
+        ("avx512", "spread", 1, 2, 96, 71),
+        "counterexample: byte 71 of `columns`",
+    ),
+    (
+        ("avx2/multiply.h", "*second ^= swapped;", "*second |= swapped;"),
+        ("avx2", "combine4", 0, 3, 32, 3),
+        "counterexample: byte 32 of `out`",
+    ),
+    (
+        ("gfni/multiply.h", "maps[field][1]", "maps[field][0]"),
+        ("gfni", "search", 3, 32, 0, 4),
+        "of `inverse`",
+    ),
+]
+
+
+def test_mutants_of_the_vector_leaves_are_not_proved(library, build, prove):
+    mutant = build(*(edit for edit, _, _ in VECTOR_MUTANTS))
+    for _, (backend, kernel, *sizes), cause in VECTOR_MUTANTS:
+        claim = contract(kernel, backend, sizes, "gf256")
+        assert prove(library, claim).status == "proved"
+        verdict = prove(mutant, claim)
+        assert verdict.status != "proved"
+        assert cause in verdict.detail or "counter" in cause and backend not in backends()
+
+
 def test_a_pivot_is_the_or_of_its_exclusive_candidates_but_of_no_others(build, prove, no_search):
     """In the portable leaf, each candidate is masked only by the one before it."""
     edited = build(
@@ -125,7 +179,9 @@ def test_a_pivot_is_the_or_of_its_exclusive_candidates_but_of_no_others(build, p
 
 def test_a_pivot_search_of_8_rows_passes_every_known_answer_but_is_refuted(build, prove, cli):
     name = "uov-r2-Ip-classic"
-    window = build(("kernels/solve.c", "i - top, end - top", "i - top, op_least(end, i + 8) - top"))
+    window = build(
+        ("kernels/eliminate.c", "i - top, end - top", "i - top, op_least(end, i + 8) - top")
+    )
     answers = cli("kat", name, "--library", window, "--impl", "avx2").out
     assert hashlib.sha256(answers.encode()).hexdigest() == KNOWN[name]["rsp_sha256"]
     (eliminate,) = [c for c in contracts([name], ["avx2"]) if c.kernel == "eliminate"]
@@ -179,12 +235,17 @@ def test_mutants_of_the_machine_code(library, prove, executed, impatient, tmp_pa
     "claim",
     [
         *(COMBINE, avx2("search", 1, 64, 3, 44), avx2("prepare", 1, 17), DERIVE, COMPLETE),
+        avx2("combine4", 0, 3, 32, 3),
+        contract("combine", "avx512", (5, 72, 72), "gf256"),
+        contract("spread", "avx512", (0, 3, 96, 70)),
         contract("combine", "portable", (3, 44, 44), "gf256"),
         contract("search", "portable", (1, 64, 3, 44)),
     ],
     ids=lambda claim: claim.symbol,
 )
 def test_many_mutants_of_the_machine_code(claim, library, prove, executed, impatient, tmp_path):
+    if claim.backend not in backends():
+        pytest.skip(f"this CPU cannot run {claim.backend}")
     check_flipped_bits(library, claim, 80, prove, executed, tmp_path)
 
 

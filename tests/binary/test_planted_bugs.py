@@ -168,8 +168,16 @@ MORE_BUGS = {
         (UOV, "pool_fill", "with 3 tokens"),
     ),
     "a child of a fork spends a token": (
-        ("pool.c", " || pool->owner != getpid()", ""),
-        (UOV, "pool_sign", "a child whose memory was copied"),
+        ("pool.c", " || (pool->owner && pool->owner != getpid())", ""),
+        (UOV, "pool_sign", "a child on a system that ignores"),
+    ),
+    "a pool trusts any system to wipe it": (
+        ("pool.c", "return refused;", "return refused | 1;"),
+        (UOV, "pool_sign", "a child on a system that ignores"),
+    ),
+    "a read of our keystream starts a run too soon": (
+        ("aes.c", "        if (!used)\n", "        if (!used || !at)\n"),
+        ("uov-r3-Is-pkc", "verify", OTHER_BYTES),
     ),
     "crypto_sign_open gives +1 for a forgery": (
         ("nist.c", "return fail(m, length, sm, smlen);", "return -fail(m, length, sm, smlen);"),
@@ -212,7 +220,7 @@ def test_the_portable_table_in_the_slot_of_avx2_is_refused(build):
     report = runner.prepare([UOV], library=library, kernels=["verify"]).report()
     verdicts = {r.backend: r.detail for r in report.results if r.kernel == "verify"}
     assert "gives the wrong kernels for back end" in verdicts.pop("avx2")
-    assert verdicts == {"portable": "", "gfni": ""}
+    assert verdicts == {"portable": "", "gfni": "", "avx512": ""}
 
 
 @pytest.mark.sweep

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from oilproof.native import library_path
+from oilproof.native import backends, library_path
 
 HERE = Path(__file__).parent
 IMPL = library_path().parents[1]
@@ -31,6 +31,15 @@ def build(tmp_path_factory):
         return library
 
     return run
+
+
+@pytest.fixture(scope="session")
+def modelled():
+    """The settings of a build in which SIMDe stands in for GFNI and AVX-512."""
+    if "avx2" not in backends() or not Path("/usr/include/simde").is_dir():
+        pytest.skip("the models of GFNI and AVX-512 need AVX2 and libsimde-dev")
+    flags = f"-mavx2 -Wno-psabi -include {HERE / 'simde_model.h'}"
+    return dict.fromkeys(("ISA_gfni", "ISA_avx512", "VAES_512"), flags)
 
 
 @pytest.fixture(scope="session")

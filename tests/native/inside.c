@@ -14,7 +14,7 @@ static void own_table(oilproof_backend backend, const op_kernels *binary,
     CHECK(work.kernels == binary && op_gf31(&work) == odd);
 }
 
-#define OWN_TABLE(name, number, runs)                                       \
+#define OWN_TABLE(name, number, runs, bits)                                 \
     own_table(number, last = &oilproof_##name##_kernels,                    \
               number == OILPROOF_PORTABLE ? &oilproof_portable_gf31_kernels \
                                           : &oilproof_avx2_gf31_kernels);

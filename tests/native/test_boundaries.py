@@ -57,12 +57,15 @@ def test_long_draws(edge):
 
 @pytest.mark.parametrize("ones", [b"\xff", b"\xff\xff"])
 def test_the_counter_that_grows_a_public_key_carries(ones):
-    native, zero = Native("rainbow-I-compressed"), blocks_after(bytes(48), 48)
+    """The portable back end asks libcrypto, and the others have their own AES on some CPUs."""
+    zero = blocks_after(bytes(48), 48)
     for seed in (k.to_bytes(32, "big") for k in count()):
         padded = seed + hashlib.sha256(seed).digest()[:16]
         if bytes([padded[46] ^ zero[46], padded[47] ^ zero[47]]).endswith(ones):
             break
-    grown = native.prepare_public_key(seed.ljust(native.scheme.public_key_bytes, b"\0"))
+    natives = [Native("rainbow-I-compressed", backend) for backend in backends()]
+    key = seed.ljust(natives[0].scheme.public_key_bytes, b"\0")
+    (grown,) = {native.prepare_public_key(key) for native in natives}
     assert grown[:16] == Drbg(padded)(16)
 
 

@@ -2,11 +2,10 @@
 
 import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
 
-from oilproof.native import BACKENDS, backends
+from oilproof.native import BACKENDS
 from oilproof.parameters import schemes
 
 TOYS = [scheme.name for scheme in schemes() if scheme.status == "toy"]
@@ -19,16 +18,14 @@ MATRIX = [
 
 
 @pytest.mark.parametrize(("compiler", "flags", "names"), [("clang-19", "-O2", TOYS), *MATRIX])
-def test_no_secret_steers_a_branch_or_an_address(build, program, compiler, flags, names):
+def test_no_secret_steers_a_branch_or_an_address(build, modelled, program, compiler, flags, names):
     if not (shutil.which(compiler) and shutil.which("valgrind")):
         pytest.skip(f"this needs {compiler} and valgrind")
-    if "avx2" not in backends() or not Path("/usr/include/simde").is_dir():
-        pytest.skip("valgrind lacks GFNI, and its model needs AVX2 and libsimde-dev")
     library = build(
         CC=compiler,
         CFLAGS=f"{flags} -gdwarf-4",
         CPPFLAGS="-DOILPROOF_VALGRIND '-D__builtin_cpu_supports(feature)=1'",
-        ISA_gfni="-mavx2 -include ../tests/native/gfni_model.h",
+        **modelled,
     )
     valgrind = ["valgrind", "-q", "--error-exitcode=9", "--max-stackframe=1000000"]
     command = [*valgrind, program("secrets", library), *names]

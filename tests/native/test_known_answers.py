@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -16,6 +17,7 @@ HERE = Path(__file__).parent
 KNOWN = json.loads((HERE.parent / "known_answers.json").read_text())["schemes"]
 LEVEL_ONE = [name for name in KNOWN if find(name).level == 1]
 WHOLE_FILES = ["uov-r2-Ip-pkc-skc", "rainbow-I-compressed", "mqsign-lr-1"]
+MODELLED = ["uov-r2-Is-pkc", "uov-r3-Ip-pkc-skc", "rainbow-I-compressed", "mqsign-lr-1"]
 
 
 def sha256(data):
@@ -76,17 +78,15 @@ def test_nist_interface_is_wired_to_each_set(tmp_path):
         check_first_record(NistLibrary(name, copy, guard=True))
 
 
-@pytest.mark.parametrize("names", [LEVEL_ONE, pytest.param(list(KNOWN), marks=pytest.mark.sweep)])
-def test_gfni_through_a_model_of_its_instruction(build, names):
-    if "avx2" not in backends() or not Path("/usr/include/simde").is_dir():
-        pytest.skip("the model needs AVX2 and libsimde-dev")
+@pytest.mark.parametrize("names", [MODELLED, pytest.param(list(KNOWN), marks=pytest.mark.sweep)])
+def test_gfni_and_avx512_through_models_of_their_instructions(build, modelled, names):
     library = build(
-        redo=["gfni/avx2/*.o", "schemes/backends.o"],
-        ISA_gfni=f"-mavx2 -include {HERE / 'gfni_model.h'}",
+        redo=["gfni/avx2/*.o", "avx512/avx*/*.o", "vaes/*_512.o", "schemes/backends.o"],
         CPPFLAGS="'-D__builtin_cpu_supports(feature)=1'",
+        **modelled,
     )
-    for name in names:
-        native = Native(name, "gfni", library)
+    for name, backend in product(names, ("gfni", "avx512")):
+        native = Native(name, backend, library)
         check_first_record(native)
         pk, sk = native.keygen(Drbg(bytes(48)))
         options = [(solver, ahead) for solver in native.scheme.solvers for ahead in (False, True)]

@@ -60,6 +60,7 @@ def test_sanitizers(build, program, level, names):
     pitfalls(path, AVX2, [*names, "uov-r3-V-pkc"])
 
 
+@pytest.mark.sweep
 def test_fortified_build(build, program):
     path = program("pitfalls", build(CFLAGS="-O3 -D_FORTIFY_SOURCE=2"))
     pitfalls(path, PORTABLE, TOYS)

@@ -34,6 +34,7 @@ def test_the_public_header_is_up_to_date():
 def test_a_published_number_never_changes():
     library = load()
     assert (library.OILPROOF_PORTABLE, library.OILPROOF_AVX2, library.OILPROOF_GFNI) == (1, 2, 3)
+    assert library.OILPROOF_AVX512 == 4
     for row in BACKENDS.values():
         assert getattr(library, f"OILPROOF_{row.name.upper()}") == row.number
 
