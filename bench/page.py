@@ -1,7 +1,7 @@
 """Time our library beside the peers and the papers, and write docs/performance.md and its chart.
 
 `make performance` runs this. PEERS has a folder for each back end, with SET.so for each set that
-has a peer, and `shipped` with Rainbow's as they ship.
+has a peer, and `shipped` with Rainbow's as they ship. Other builds go in folders below those.
 """
 
 import argparse
@@ -13,7 +13,7 @@ from pathlib import Path
 
 from oilproof import files, pages, tools
 from oilproof.backends import BACKENDS
-from oilproof.bench import gains, ratios, tables
+from oilproof.bench import gains, ratios, tables, targets
 from oilproof.bench.operations import SECONDS, bench
 from oilproof.bench.papers import experiments
 from oilproof.bench.tables import MAIN, OPERATIONS, Run
@@ -24,17 +24,18 @@ from oilproof.parameters import schemes
 _SHIPPED = "shipped"
 
 
-def _libraries(folder: Path) -> dict[str, Path]:
-    paths = {s.name: folder / f"{s.name}.so" for s in schemes() if s.status != "toy"}
-    return {name: path for name, path in paths.items() if path.exists()}
+def _libraries(folder: Path) -> list[tuple[str, Path]]:
+    """Each set's library, and those of any other builds in the folders below."""
+    real = (s.name for s in schemes() if s.status != "toy")
+    return [(name, path) for name in real for path in sorted(folder.rglob(f"{name}.so"))]
 
 
 def _run(folder: Path, backend: str, seconds: float, only: Collection[str] | None) -> Run:
-    results = []
-    for name, path in _libraries(folder).items():
+    timings = []
+    for name, path in _libraries(folder):
         print(f"timing {path}", file=sys.stderr)
-        results += bench(name, path, backend, None, seconds, only)
-    return Run(results)
+        timings.append(bench(name, path, backend, None, seconds, only))
+    return Run(timings)
 
 
 def _machine() -> str:
@@ -58,15 +59,16 @@ def write(page: Path, peers: Path, seconds: float) -> None:
     machine = _machine()
     runs = {
         backend: _run(
-            peers / backend, backend, seconds, None if backend == MAIN else (*OPERATIONS, "online")
+            peers / backend, backend, seconds, None if backend == MAIN else targets.JUDGED
         )
         for backend in timed
     }
     shipped = _run(peers / _SHIPPED, MAIN, seconds, OPERATIONS)
     print("timing the papers' tables", file=sys.stderr)
     figures = [figure for run in experiments(MAIN, None, seconds) for figure in run()]
-    chart = ratios.chart(ratios.ratios(runs[MAIN].results))
+    chart = ratios.chart({backend: run.fair_ratios() for backend, run in runs.items()})
     blocks = tables.blocks(runs, shipped if shipped.sets else None) | gains.blocks(figures)
+    blocks |= targets.blocks(runs)
     for name, text in (blocks | {"machine": machine}).items():
         pages.rewrite(page, name, text)
     files.write(page.with_suffix(".svg"), chart)

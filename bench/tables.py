@@ -1,11 +1,11 @@
 """Our cycles beside the peers', as the sentences and tables of docs/performance.md."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from statistics import geometric_mean
 
 from oilproof import pages
 from oilproof.bench.operations import PEER
+from oilproof.bench.ratios import Ratio
 from oilproof.bench.timing import Result
 from oilproof.parameters import Scheme, find
 
@@ -13,6 +13,13 @@ OPERATIONS = {"keygen": "Key generation", "sign": "Signing", "verify": "Verifica
 
 # The back end of the headline, and of every table that names no other.
 MAIN = "avx2"
+
+_KEYS = {
+    "keygen": ("secret", "public"),
+    "sign": ("secret",),
+    "verify": ("public",),
+    "verify-batch": ("public",),
+}
 
 
 def figure(value: float) -> str:
@@ -30,13 +37,23 @@ def span(values: Sequence[float]) -> str:
 
 
 class Run:
-    """The results of one back end, and of the peers that were timed beside it."""
+    """The results of one back end, and of the peers that were timed beside it.
 
-    def __init__(self, results: Sequence[Result]) -> None:
-        self.results = results
-        self.sets = [find(name) for name in dict.fromkeys(r.scheme for r in results)]
-        self.ours = {(r.scheme, r.operation): r for r in results if r.impl != PEER}
-        self._peers = {(r.scheme, r.operation): r for r in results if r.impl == PEER}
+    Each of the `timings` is of one set and one build of its peer. In each operation the build that
+    does best against us counts.
+    """
+
+    def __init__(self, timings: Iterable[Sequence[Result]]) -> None:
+        self.ours: dict[tuple[str, str], Result] = {}
+        self._ratios: dict[tuple[str, str], float] = {}
+        for results in timings:
+            theirs = {r.operation: r.cycles for r in results if r.impl == PEER}
+            theirs["online"] = theirs["sign"]
+            for r in (r for r in results if r.impl != PEER):
+                key, ratio = (r.scheme, r.operation), theirs.get(r.operation, 0) / r.cycles
+                if key not in self.ours or ratio < self._ratios[key]:
+                    self.ours[key], self._ratios[key] = r, ratio
+        self.sets = [find(name) for name in dict.fromkeys(name for name, _ in self.ours)]
 
     def thousands(self, s: Scheme, operation: str) -> str:
         """Our cycles, or nothing if the set has no such operation."""
@@ -45,78 +62,26 @@ class Run:
 
     def ratio(self, s: Scheme, operation: str) -> float:
         """The peer's cycles over ours. A peer has no online phase, so its signing stands for it."""
-        theirs = self._peers[s.name, "sign" if operation == "online" else operation]
-        return theirs.cycles / self.ours[s.name, operation].cycles
+        return self._ratios[s.name, operation]
 
-    def mean(self, instead: "Run | None" = None) -> float:
-        """Over the three operations of each set, taking from another run the sets that it has."""
-        return geometric_mean(
-            (instead if instead and s in instead.sets else self).ratio(s, operation)
+    def fair_ratios(self) -> list[Ratio]:
+        """All but those of signing from a seed, for which the peers derive a whole key."""
+        return [
+            Ratio(s.name, operation, self.ratio(s, operation))
             for s in self.sets
             for operation in OPERATIONS
-        )
+            if not (operation == "sign" and s.seeded_secret_key)
+        ]
 
+    def mean(self, instead: "Run | None" = None) -> float:
+        """Of the fair ratios, taking from another run the sets that it has."""
+        found = [*self.fair_ratios(), *(instead.fair_ratios() if instead else ())]
+        return geometric_mean({(r.scheme, r.operation): r.ratio for r in found}.values())
 
-@dataclass(frozen=True)
-class Target:
-    """The least ratio that we aim for, in one operation of some sets."""
-
-    title: str
-    ratio: float
-    operation: str
-    concerns: Callable[[Scheme], bool] = lambda _: True
-
-
-def _uov(s: Scheme) -> bool:
-    return s.family == "uov"
-
-
-_MEAN_TARGET = 2
-_TARGETS = (
-    Target("Key generation", 1.3, "keygen"),
-    Target("Signing", 1.3, "sign"),
-    Target("UOV verification", 1.3, "verify", lambda s: _uov(s) and not s.seeded_public_key),
-    Target(
-        "Rainbow and MQ-Sign verification",
-        1,
-        "verify",
-        lambda s: not _uov(s) and not s.seeded_public_key,
-    ),
-    Target("Verification from a seeded key", 1.3, "verify", lambda s: s.seeded_public_key),
-    Target(
-        "UOV online signing at level I, against official signing",
-        15,
-        "online",
-        lambda s: _uov(s) and s.level == 1 and not s.seeded_secret_key,
-    ),
-    Target(
-        "The same at level V",
-        50,
-        "online",
-        lambda s: _uov(s) and s.level == 5 and not s.seeded_secret_key,
-    ),
-)
-
-
-def _judged(found: Sequence[float], target: float) -> str:
-    if not found:
-        return ""
-    missed = sum(ratio < target for ratio in found)
-    among = f" in {missed} of {len(found)}" if len(found) > 1 else ""
-    return f"{span(found)}. " + (f"**Missed**{among}" if missed else "Met")
-
-
-def _targets(runs: Mapping[str, Run]) -> str:
-    means = (_judged([run.mean()], _MEAN_TARGET) for run in runs.values())
-    rows: list[list[object]] = [["Geometric mean", _MEAN_TARGET, *means]]
-    for target in _TARGETS:
-        found = (
-            [run.ratio(s, target.operation) for s in run.sets if target.concerns(s)]
-            for run in runs.values()
-        )
-        rows.append([target.title, target.ratio, *(_judged(each, target.ratio) for each in found)])
-    columns = (f"`{backend}`, {len(run.sets)} sets" for backend, run in runs.items())
-    return pages.table(["Operation", "Target", *columns], rows)
+    def over_reading(self, s: Scheme, operation: str) -> float:
+        """Our cycles over those of reading the operation's keys."""
+        reading = sum(self.ours[s.name, f"read-{key}-key"].cycles for key in _KEYS[operation])
+        return self.ours[s.name, operation].cycles / reading
 
 
 def _shipped(main: Run, shipped: Run | None) -> str:
@@ -133,6 +98,11 @@ def _by_set(sets: Iterable[Scheme], columns: Mapping[str, Callable[[Scheme], str
     return pages.table(["Set", *columns], rows)
 
 
+def _distinct(run: Run) -> list[Scheme]:
+    """Round 2 and two variants of MQ-Sign-RR differ too little from their siblings for a row."""
+    return [s for s in run.sets if "-r2-" not in s.name and s.variant not in ("rrm", "rro")]
+
+
 def _like_for_like(run: Run, sets: Iterable[Scheme]) -> str:
     def column(operation: str) -> Callable[[Scheme], str]:
         return lambda s: f"{run.thousands(s, operation)} ({run.ratio(s, operation):.2f})"
@@ -142,7 +112,7 @@ def _like_for_like(run: Run, sets: Iterable[Scheme]) -> str:
 
 def _other_backends(runs: Mapping[str, Run]) -> str:
     tables = [
-        f"`{backend}`:\n\n" + _like_for_like(run, (s for s in run.sets if s.status == "candidate"))
+        f"`{backend}`:\n\n" + _like_for_like(run, _distinct(run))
         for backend, run in runs.items()
         if backend != MAIN
     ]
@@ -157,18 +127,14 @@ def _cycles(run: Run, titles: Mapping[str, str]) -> dict[str, Callable[[Scheme],
 
 
 def _reading(run: Run, sets: Iterable[Scheme]) -> str:
-    def column(operation: str, *keys: str) -> Callable[[Scheme], str]:
-        def multiple(s: Scheme) -> str:
-            reading = sum(run.ours[s.name, f"read-{key}-key"].cycles for key in keys)
-            return figure(run.ours[s.name, operation].cycles / reading)
-
-        return multiple
+    def column(operation: str) -> Callable[[Scheme], str]:
+        return lambda s: figure(run.over_reading(s, operation))
 
     columns = {
-        "Key generation, over both keys": column("keygen", "secret", "public"),
-        "Signing, over the secret key": column("sign", "secret"),
-        "Verification, over the public key": column("verify", "public"),
-        "The same in a batch": column("verify-batch", "public"),
+        "Key generation, over both keys": column("keygen"),
+        "Signing, over the secret key": column("sign"),
+        "Verification, over the public key": column("verify"),
+        "The same in a batch": column("verify-batch"),
     }
     return _by_set(sets, columns)
 
@@ -199,16 +165,10 @@ def _solvers(run: Run, sets: Iterable[Scheme]) -> str:
 def blocks(runs: Mapping[str, Run], shipped: Run | None) -> dict[str, str]:
     """The text between each pair of markers. `runs` is by back end, and must have the main one."""
     main = runs[MAIN]
-    # Round 2 and two variants of MQ-Sign-RR differ too little from their siblings for a row.
-    distinct = [s for s in main.sets if "-r2-" not in s.name and s.variant not in ("rrm", "rro")]
+    distinct = _distinct(main)
     whole = [s for s in distinct if not s.seeded_public_key]
     return {
-        "headline": (
-            f"Over {len(main.sets)} official sets and their three operations, the official AVX2 "
-            f"code takes **{main.mean():.1f} times**\nour cycles in the geometric mean."
-        ),
         "shipped": _shipped(main, shipped),
-        "targets": _targets(runs),
         "like-for-like": _like_for_like(main, main.sets),
         "other-back-ends": _other_backends(runs),
         "reading": _reading(main, whole),

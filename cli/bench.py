@@ -74,7 +74,7 @@ def command(
             results += bench(name, path, impl, library, seconds)
             step(name)
     if chart_file:
-        chart_file.write(ratios.chart(ratios.ratios(results)))
+        chart_file.write(ratios.chart({"": ratios.ratios(results)}))
     _report(results, as_json)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from oilproof.bench import gains, operations, page, papers, tables
+from oilproof.bench import gains, operations, page, papers, tables, targets
 from oilproof.bench.timing import Result
 from oilproof.errors import BadInput
 from oilproof.native import backends, library_path
@@ -29,14 +29,15 @@ def made_up(cases, _seconds):
     ]
 
 
+def timing(name, ratio, reading=1, **others):
+    """Each of our operations takes 10 cycles. `others` has the ratios that differ."""
+    sides = [("peer", each, 10 * others.get(each, ratio)) for each in tables.OPERATIONS]
+    sides += [("avx2", each, reading if "read" in each else 10) for each in targets.JUDGED]
+    return [Result(name, *side, (0, 0), 1) for side in sides]
+
+
 def run(ratios):
-    sides = [
-        (name, impl, operation, cycles)
-        for name, ratio in ratios.items()
-        for operation in tables.OPERATIONS
-        for impl, cycles in (("avx2", 10), ("peer", 10 * ratio))
-    ]
-    return tables.Run([Result(*side, (0, 0), 1) for side in sides])
+    return tables.Run(timing(*each) for each in ratios.items())
 
 
 @pytest.fixture
@@ -65,17 +66,39 @@ def test_every_block_is_written_and_nothing_else(copy):
     assert BLOCK.sub("", copy.read_text()) == BLOCK.sub("", PAGE.read_text())
     found = dict(BLOCK.findall(copy.read_text()))
     assert all(found.values())
-    assert "Over 2 official sets" in found["headline"] and "**2.5 times**" in found["headline"]
+    assert "over 2 official sets" in found["headline"] and "**2.6 times**" in found["headline"]
     assert (
         "| `uov-r3-Ip-classic` | 1.00 (8.00) | 1.00 (2.00) | 1.00 (1.00) |"
         in found["like-for-like"]
     )
-    assert "| Signing | 1.3 | 2.00. Met |" in found["targets"]
-    assert "| UOV verification | 1.3 | 1.00. **Missed** |" in found["targets"]
+    assert "| Signing | 2.00. Met |" in found["targets"]
+    assert "| Verification from a seeded key | 1.00. Met |" in found["targets"]
     assert "| 15 | 1.00 | Does not survive |" in found["gains"]
     assert "| uov-slk-I | 1.00 (29,077) | 1.00 (202) |" in found["papers"]
     assert "not timed" in found["shipped"]
     assert "uov-r3-Ip-pkc-skc" in copy.with_suffix(".svg").read_text()
+
+
+def test_the_best_build_counts_in_each_operation():
+    builds = timing("mqsign-lr-1", 2, verify=8), timing("mqsign-lr-1", 4, verify=1)
+    assert [each.ratio for each in tables.Run(builds).fair_ratios()] == [2, 2, 1]
+
+
+def test_signing_from_a_seed_is_not_in_the_mean():
+    assert tables.Run([timing("uov-r3-Ip-pkc-skc", 2, sign=50)]).mean() == pytest.approx(2)
+
+
+@pytest.mark.parametrize(
+    "reading, row",
+    [
+        (7, "| Signing | 1.50. Met | 1.50. **Missed** by `mqsign-lr-1` |"),
+        (8, "| Signing | 1.50. Met | 1.50. Met |"),
+    ],
+)
+def test_each_back_end_has_its_target_unless_it_is_near_reading(reading, row):
+    one = tables.Run([timing("mqsign-lr-1", 2.5, reading, sign=1.5)])
+    table = targets.blocks({"avx2": one, "gfni": one, "avx512": one})["targets"]
+    assert row in table and "| Geometric mean | 2.11. Met | 2.11. **Missed** |" in table
 
 
 def test_rainbow_as_it_ships_replaces_only_its_own_sets():
