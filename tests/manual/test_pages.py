@@ -58,4 +58,4 @@ def test_links_and_targets_exist(page):
 
 def test_the_readme_repeats_the_measured_headline():
     page = (ROOT / "docs" / "performance.md").read_text().partition("<!-- headline -->")[2]
-    assert re.findall(r"\*\*[\d.]+ times\*\*", README) == re.findall(r"\*\*.*?\*\*", page)[:1]
+    assert re.findall(r"\*\*[\d.]+ times\*\*", README) == re.findall(r"\*\*.*?\*\*", page)[:2]
