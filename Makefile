@@ -6,6 +6,8 @@ JOBS ?= 2
 VENV := .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
+# Sage is installed without bytecode. If none were written, every process would compile it again.
+unexport PYTHONDONTWRITEBYTECODE
 ACTIONLINT := .tools/actionlint/bin/actionlint
 
 # $(call need,PACKAGE...) is a recipe line that installs Debian packages, or else names them.
@@ -18,7 +20,7 @@ sources = $(wildcard $(shell git ls-files $(1)))
 
 .DEFAULT_GOAL := help
 .PHONY: help setup setup-sage setup-tests library lint lint-workflows pytest test test-install
-.PHONY: install wheel clean
+.PHONY: test-packages install wheel clean
 
 help: ## List the targets
 	@grep -hE '^[a-z-]+:.*## ' $(MAKEFILE_LIST) | \
@@ -28,7 +30,11 @@ setup: $(VENV)/.core library ## Make .venv/bin/oilproof and the C library, witho
 
 setup-sage: setup $(VENV)/.all ## Add Sage and the Python tools for tests (1.5 GB)
 
-setup-tests: setup-sage
+# Side by side: on a fresh machine each of the two takes a minute or more.
+setup-tests: setup
+	@$(MAKE) -s -j2 $(VENV)/.all test-packages
+
+test-packages:
 	$(call need,$(shell grep -v '^#' packages.txt))
 
 $(BIN)/python:

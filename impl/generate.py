@@ -9,7 +9,7 @@ import re
 import shutil
 import sys
 from collections.abc import Callable, Iterable
-from functools import reduce
+from functools import cache, reduce
 from itertools import accumulate
 from operator import xor
 from pathlib import Path
@@ -46,6 +46,7 @@ int crypto_sign_open(unsigned char *m, unsigned long long *mlen, const unsigned 
 def polynomial(modulus: int) -> Product:
     """Multiplication in GF(2)[x] modulo a polynomial."""
 
+    @cache
     def mul(a: int, b: int) -> int:
         total = 0
         for bit in range(modulus.bit_length() - 1):
@@ -59,6 +60,7 @@ def polynomial(modulus: int) -> Product:
 def extension(base: Product, bits: int, norm: int) -> Product:
     """Multiplication in base[y] modulo y^2 + y + norm."""
 
+    @cache
     def mul(a: int, b: int) -> int:
         (a1, a0), (b1, b0) = divmod(a, 1 << bits), divmod(b, 1 << bits)
         top = base(a1, b1)

@@ -1,11 +1,16 @@
-.PHONY: prove prove-all prove-window prove-sweep prove-mutants proof-times
+.PHONY: prove prove-link prove-sets prove-all prove-window prove-sweep prove-mutants proof-times
 
 # One real set for each family.
 PROVE_SETS ?= uov-r2-Ip-classic rainbow-I-classic mqsign-lr-1 circulant-80
 
-# The proof of Rainbow's key generation rests on one link.
 prove: setup ## Prove one real set of each family, from its Cryptol to the machine code
+	@$(MAKE) --no-print-directory -j2 prove-link prove-sets
+
+# The proof of Rainbow's key generation rests on this link. Alone, it would leave a core idle.
+prove-link:
 	$(BIN)/oilproof prove --prover model rainbow-I-classic --kernel derive_layers
+
+prove-sets:
 	$(BIN)/oilproof prove --jobs $(JOBS) $(PROVE_SETS)
 
 prove-all: setup ## Prove the operations, the kernels and the links of every set

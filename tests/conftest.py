@@ -1,5 +1,6 @@
 """What every test shares: hypothesis with the same examples each run, the program, and a wait."""
 
+import gc
 import os
 import time
 from dataclasses import dataclass
@@ -23,16 +24,8 @@ settings.register_profile(
 )
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
 
-
-@pytest.fixture(scope="session", autouse=True)
-def compiled_once(tmp_path_factory):
-    """Sage is installed without bytecode. Where Python is told to write none, each program that a
-    test starts would compile it again, so they share a folder that lasts for this run."""
-    with pytest.MonkeyPatch.context() as patch:
-        if os.environ.get("PYTHONDONTWRITEBYTECODE"):
-            patch.delenv("PYTHONDONTWRITEBYTECODE")
-            patch.setenv("PYTHONPYCACHEPREFIX", str(tmp_path_factory.mktemp("bytecode")))
-        yield
+# Sage's millions of objects make each full collection slow.
+gc.set_threshold(100_000)
 
 
 @dataclass
