@@ -279,6 +279,18 @@ def _on_masks(
     return step
 
 
+def _shift_mask(size: int, left: bool, machine: Machine, instruction: Instruction) -> Step:
+    target, source = (_mask_number(instruction, operand) or 0 for operand in (0, 1))
+    masks, bits, count = machine.masks, 8 * size, instruction.immediate8
+
+    def step() -> None:
+        flags = masks[source][:bits]
+        flags = ([0] * count + flags)[:bits] if left else flags[count:]
+        masks[target] = flags + [0] * (64 - len(flags))
+
+    return step
+
+
 # The instructions of vector.py that keep their name, by the bytes for which a mask has a bit.
 _WIDENED = {
     1: "vpaddb vpsubb vpaddusb vpsubusb vpminub vpmaxub vpshufb vpalignr vpbroadcastb vpunpcklbw "
@@ -355,6 +367,11 @@ MODELS: dict[str, Model] = {
     **{
         name + suffix: partial(_on_masks, size, table)
         for name, table in _MASK_LOGIC.items()
+        for suffix, size in _SIZES.items()
+    },
+    **{
+        f"kshift{way}{suffix}": partial(_shift_mask, size, way == "l")
+        for way in "lr"
         for suffix, size in _SIZES.items()
     },
 }
