@@ -75,7 +75,7 @@ MORE = [
     ("toy-uov", "public_map", UOV, "(triangular P1 P2 P3) s", "(triangular P1 zero P3) s"),
     ("toy-uov", "derive", UOV, "(P1 +. transpose P1) :* O", "P1 :* O"),
     ("toy-uov", "complete", UOV, "Solve L (t -. y)", "Solve L t"),
-    ("toy-mqsign-lr", "expand_rotations", MQSIGN, "Upper (transpose [", "Upper (reverse ["),
+    ("toy-mqsign-lr", "expand_rotations", MQSIGN, "Upper (transpose [", "Upper (map reverse ["),
     ("toy-uov", "solve", "model/parts/Solving.cry", "(a ^ times g x2) # x2", "a # x2"),
     ("toy-uov", "derive", UOV, "Upper (zero -. tr O *: P1 :* O", "(zero -. tr O *: P1 :* O"),
     (
