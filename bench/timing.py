@@ -5,6 +5,7 @@ Cycles are those of the time-stamp counter, which runs at the CPU's nominal freq
 """
 
 import ctypes
+import platform
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -16,8 +17,8 @@ from typing import Any
 
 import numpy as np
 
-from oilproof.errors import MissingTool, OilproofError
-from oilproof.native import library_path
+from oilproof.errors import MissingTool, OilproofError, Unsupported
+from oilproof.native import require_built
 from oilproof.native.binding import ffi
 
 MOST_CALLS = 16
@@ -86,7 +87,9 @@ class Case:
 
 @cache
 def timer() -> ctypes.CDLL:
-    path = library_path().with_name("liboilproof-timer.so")
+    if platform.machine() != "x86_64":
+        raise Unsupported(f"timing counts the cycles of x86-64, and this is {platform.machine()}")
+    path = require_built().with_name("liboilproof-timer.so")
     if not path.exists():
         raise MissingTool("the timer is not built: run `make setup`")
     return ctypes.CDLL(str(path))

@@ -27,13 +27,17 @@ BASE := -std=c11 -D_DEFAULT_SOURCE -Wall -Wextra -Werror -fPIC -fno-semantic-int
 	-I. -Iinclude -I$(BUILD) -MMD -MP
 COMPILE = mkdir -p $(@D) && $(CC) $(BASE) $(CPPFLAGS) $(CFLAGS) $(BRANCHLESS) -c $< -o $@
 
-ifeq ($(shell $(CC) -dM -E - </dev/null | grep -c __clang__),0)
+PREDEFINED := $(shell $(CC) -dM -E - </dev/null)
+# For any other CPU the library has only the back ends that need no feature, and there is no timer.
+X86 := $(filter __x86_64__,$(PREDEFINED))
+
+ifeq ($(filter __clang__,$(PREDEFINED)),)
 # gcc cannot tell that the sizes are never zero, and would call each filled buffer uninitialised.
 BASE += -Wno-maybe-uninitialized
 else
 # Clang sees that a mask is a choice, and these three passes then turn the choice into a branch where
 # they expect that to be faster. Link-time optimisation would run them again, without these flags.
-BRANCHLESS := -mllvm -x86-cmov-converter=false -mllvm -disable-cgp-select2branch \
+BRANCHLESS := $(if $(X86),-mllvm -x86-cmov-converter=false) -mllvm -disable-cgp-select2branch \
 	-mllvm -unswitch-threshold=0 -fno-lto
 endif
 
@@ -47,7 +51,7 @@ OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard schemes/*.c))
 
 .DELETE_ON_ERROR:
 .PHONY: all generated install clean
-all: $(LIB) $(TIMER)
+all: $(LIB) $(if $(X86),$(TIMER))
 generated: $(GENERATED)
 
 # $(call backend,NAME,FEATURES,BORROWED) builds a row of backends.txt.
@@ -65,12 +69,13 @@ endef
 ROWS := $(shell tr '\r' '\n' <backends.txt | tr -d '\357\273\277' | cut -d '#' -f 1 | \
 	awk 'NF == 4 && $$1 ~ /^[a-z][a-z0-9]*$$/ && !seen[$$1]++ { print $$1 ":" $$3 ":" $$4 }')
 cell = $(filter-out -,$(subst $(comma), ,$(word $(1),$(subst :, ,$(row)))))
-$(foreach row,$(ROWS),$(eval $(call backend,$(call cell,1),$(call cell,2),$(call cell,3))))
+$(foreach row,$(ROWS),$(if $(or $(X86),$(if $(call cell,2),,needs no feature)),\
+	$(eval $(call backend,$(call cell,1),$(call cell,2),$(call cell,3)))))
 
 $(BUILD)/schemes/%.o: schemes/%.c Makefile | $(GENERATED)
 	@$(COMPILE) $(SCALAR)
 
--include vaes/rules.mk circulant/rules.mk
+-include $(if $(X86),vaes/rules.mk) circulant/rules.mk
 
 $(GENERATED) &: $(GENERATOR)
 	@$(RUN_PYTHON) generate.py $(BUILD)

@@ -7,10 +7,19 @@ True
 """
 
 from oilproof.backends import BACKENDS as _ROWS
-from oilproof.native.binding import NativeError, backends, library_path
+from oilproof.native.binding import NativeError, backends, is_built, library_path, require_built
 from oilproof.native.pool import Pool
 from oilproof.native.signer import Native
 
-__all__ = ["BACKENDS", "Native", "NativeError", "Pool", "backends", "library_path"]
+__all__ = [
+    "BACKENDS",
+    "Native",
+    "NativeError",
+    "Pool",
+    "backends",
+    "is_built",
+    "library_path",
+    "require_built",
+]
 
 BACKENDS = tuple(_ROWS)

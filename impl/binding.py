@@ -9,6 +9,7 @@ from typing import Any, BinaryIO
 
 from cffi import FFI
 
+from oilproof import tools
 from oilproof.backends import BACKENDS
 from oilproof.drbg import Random
 from oilproof.errors import BadInput, MissingTool, OilproofError, SigningFailed, Unsupported
@@ -54,11 +55,24 @@ def library_path() -> Path:
     return FOLDER / "lib" / "liboilproof.so"
 
 
+def is_built() -> bool:
+    """Whether the installed build exists. An installation with no C compiler has none."""
+    return library_path().exists()
+
+
+def require_built() -> Path:
+    """The installed build, or an error that says how to get one."""
+    if is_built():
+        return library_path()
+    remedy = "install gcc, make and OpenSSL's headers, and then install oilproof again"
+    if tools.checkout():
+        remedy = "run `make setup`"
+    raise MissingTool(f"this needs the C library, which is not built: {remedy}")
+
+
 def load(library: str | Path | None = None) -> Any:
     """This build of the library, or the installed one."""
-    if library is None and not library_path().exists():
-        raise MissingTool("the C library is not built: run `make setup`")
-    return _load(Path(library or library_path()).absolute())
+    return _load(Path(library or require_built()).absolute())
 
 
 @cache

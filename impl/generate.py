@@ -184,13 +184,21 @@ def public_header() -> str:
     return text
 
 
-def dispatch() -> Iterable[str]:
-    rows = _rows()
+def listing(rows: Iterable["Backend"]) -> Iterable[str]:
     yield "#define OP_BACKENDS(X) \\"
     for row in rows:
         needs = [f'__builtin_cpu_supports("{feature}")' for feature in row.features]
         yield f"    X({row.name}, {row.number}, {' && '.join(needs) or 1}, {row.vector_bits}) \\"
     yield ""
+
+
+def dispatch() -> Iterable[str]:
+    rows = _rows()
+    yield "#ifdef __x86_64__"
+    yield from listing(rows)
+    yield "#else"
+    yield from listing(row for row in rows if not row.features)
+    yield "#endif"
     for row in rows:
         yield f"#define OP_MULTIPLIER_BYTES_{row.name} {row.multiplier_bytes}"
 

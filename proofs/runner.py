@@ -5,6 +5,7 @@ A prover is a module `oilproof.proofs.<name>` with `plan(contracts, library) -> 
 
 import hashlib
 import os
+import platform
 import subprocess
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -122,7 +123,7 @@ def prepare(
     # A proved link must not pass for a proof of the back end that was asked for.
     if backends and len(provers) > 1:
         provers = [name for name in provers if name != "model"]
-    path = (library or native.library_path()).absolute()
+    path = (library or _installed_library()).absolute()
     digest = hashlib.sha256(files.read_bytes(path, LIBRARY_LIMIT)).hexdigest()
     if "binary" in provers:
         _require_current(path)
@@ -222,6 +223,15 @@ def _require_in_c(scheme: Scheme) -> None:
                 f"{scheme.name} has {size} = {getattr(scheme, size)}, and the library has room for "
                 f"{most}: add the set to spec/parameters.toml, and build again"
             )
+
+
+def _installed_library() -> Path:
+    if platform.machine() != "x86_64":
+        raise Unsupported(
+            f"the provers read x86-64 code, and this machine is {platform.machine()}: "
+            "name a library that was built for x86-64 with --library"
+        )
+    return native.require_built()
 
 
 def _require_current(library: Path) -> None:

@@ -83,7 +83,7 @@ INLINE void strip(job j, size_t width, size_t outputs, size_t pieces, size_t sha
     wide sums[MOST_SUMS];
     EACH(r, outputs) { EACH(i, pieces) sums[r * pieces + i] = _mm512_setzero_si512(); }
 #define GAIN(sizes, k) \
-    gain_wide(&sizes, sums, j.multipliers + (k)*OP_MULTIPLIER_BYTES, j.rows + (k)*j.stride)
+    gain_wide(&sizes, sums, j.multipliers + (k) * OP_MULTIPLIER_BYTES, j.rows + (k) * j.stride)
     size_t k = 0;
     for (; k + 2 * share <= j.count; k += 2 * share) {
         GAIN(s, k);

@@ -99,13 +99,18 @@ static uint8_t attempt(const op_gf31_kernels *kernels, op_gf31_key_sizes sizes, 
         return attempt(&oilproof_##backend##_gf31_kernels, *sizes, w, key, u, target, scratch);   \
     }
 ATTEMPT(portable)
+#ifdef __x86_64__
 ATTEMPT(avx2)
+#endif
 
 static op_gf31_signer plain_signer(const op_work *work, const uint8_t *seed, const uint8_t *key) {
     const op_gf31_shape s = op_gf31_shape_of(work->set);
     const size_t v = s.n - s.m, o = s.m;
-    op_gf31_sign *chosen =
-        op_gf31(work) == &oilproof_avx2_gf31_kernels ? attempt_avx2 : attempt_portable;
+    op_gf31_sign *chosen = attempt_portable;
+#ifdef __x86_64__
+    if (op_gf31(work) == &oilproof_avx2_gf31_kernels)
+        chosen = attempt_avx2;
+#endif
     return (op_gf31_signer){{v, o, s.n, o}, seed, key, chosen, v * v + o * (o + 2) + s.n};
 }
 

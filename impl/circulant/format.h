@@ -8,8 +8,12 @@
 
 /* Every back end but the portable one shares the kernels of AVX2, on a CPU that has it. */
 static inline const op_gf31_kernels *op_gf31(const op_work *work) {
-    const int vector = work->backend != OILPROOF_PORTABLE && oilproof_has_backend(OILPROOF_AVX2);
-    return vector ? &oilproof_avx2_gf31_kernels : &oilproof_portable_gf31_kernels;
+#ifdef __x86_64__
+    if (work->backend != OILPROOF_PORTABLE && oilproof_has_backend(OILPROOF_AVX2))
+        return &oilproof_avx2_gf31_kernels;
+#endif
+    (void)work;
+    return &oilproof_portable_gf31_kernels;
 }
 
 /* The sizes of a set: v + o = n variables, and m of the o equations are public. */

@@ -4,7 +4,7 @@ OBJECTS += $(patsubst %,$(BUILD)/circulant/%.o,encoding keys format contest)
 
 GF31_SHARED := sign derive table
 OBJECTS += $(patsubst %,$(BUILD)/circulant/portable/%.o,portable $(GF31_SHARED))
-OBJECTS += $(patsubst %,$(BUILD)/circulant/avx2/%.o,avx2 $(GF31_SHARED))
+OBJECTS += $(if $(X86),$(patsubst %,$(BUILD)/circulant/avx2/%.o,avx2 $(GF31_SHARED)))
 
 GF31_FLAGS = $(SCALAR)
 $(BUILD)/circulant/portable/portable.o: GF31_FLAGS = -ftree-vectorize

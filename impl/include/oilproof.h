@@ -40,7 +40,8 @@ typedef enum {
     OILPROOF_LIBCRYPTO_FAILED = 10,
     OILPROOF_OUT_OF_MEMORY = 11,
     OILPROOF_POOL_EMPTY = 12,
-    OILPROOF_POOL_FORKED = 13
+    OILPROOF_POOL_FORKED = 13,
+    OILPROOF_POOL_UNGUARDED = 14
 } oilproof_status;
 
 /* One line that says what a status means. */
@@ -182,7 +183,9 @@ OILPROOF_CHECKED oilproof_status oilproof_prepare_secret_key(const oilproof_conf
  * A pool holds a copy of a secret key and up to `capacity` tokens for it, at most 2^20. A token is
  * the work of a signature that needs no message. Using one twice would give away the key, so
  * tokens never leave their pool: each is spent once, whether or not signing succeeds, and wiped.
- * In a forked child every call but oilproof_pool_free is OILPROOF_POOL_FORKED. */
+ * In a forked child every call but oilproof_pool_free is OILPROOF_POOL_FORKED. Where a child
+ * could go unnoticed, or a core dump would hold the tokens, making a pool is
+ * OILPROOF_POOL_UNGUARDED. */
 typedef struct oilproof_pool oilproof_pool;
 
 /* Checks the key first. */

@@ -1,7 +1,7 @@
 /* Gauss-Jordan elimination, as leaves.h describes it. */
 #include "kernels/steps.h"
 
-#define ROUNDED(count, unit) (((count) + (unit)-1) / (unit) * (unit))
+#define ROUNDED(count, unit) (((count) + (unit) - 1) / (unit) * (unit))
 
 /* The leaves take 16 columns at a time, so 16 more follow the last, which count for nothing. */
 #define PADDED(columns) ((columns) + 16)

@@ -1,6 +1,4 @@
 /* The choice of a back end, and of the keystream that goes with it. */
-#include <cpuid.h>
-
 #include "backends.inc"
 #include "schemes/scheme.h"
 
@@ -20,6 +18,9 @@ OP_CALLED const op_kernels *oilproof_kernels_of(oilproof_backend backend) {
 
 int oilproof_has_backend(oilproof_backend backend) { return oilproof_kernels_of(backend) != NULL; }
 
+#ifdef __x86_64__
+#include <cpuid.h>
+
 /* Clang 14's __builtin_cpu_supports does not know VAES. */
 static int has_vaes;
 
@@ -38,3 +39,9 @@ OP_CALLED op_keystream *oilproof_keystream_of(oilproof_backend backend) {
         return NULL;
     return widest == 512 ? oilproof_vaes_keystream_512 : oilproof_vaes_keystream_256;
 }
+#else
+op_keystream *oilproof_keystream_of(oilproof_backend backend) {
+    (void)backend;
+    return NULL;
+}
+#endif

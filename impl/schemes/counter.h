@@ -2,7 +2,6 @@
 #ifndef OILPROOF_COUNTER_H
 #define OILPROOF_COUNTER_H
 
-#include <endian.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -10,14 +9,20 @@ enum { OP_BLOCK_BYTES = 16 };
 
 __extension__ typedef unsigned __int128 op_counter;
 
+/* A word with its top byte first in memory, or the reverse. */
+static inline uint64_t op_big_endian(uint64_t word) {
+    return __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? word : __builtin_bswap64(word);
+}
+
 static inline op_counter op_read_counter(const uint8_t *block) {
     uint64_t halves[2];
     memcpy(halves, block, sizeof halves);
-    return (op_counter)be64toh(halves[0]) << 64 | be64toh(halves[1]);
+    return (op_counter)op_big_endian(halves[0]) << 64 | op_big_endian(halves[1]);
 }
 
 static inline void op_write_counter(uint8_t *block, op_counter value) {
-    const uint64_t high = htobe64((uint64_t)(value >> 64)), low = htobe64((uint64_t)value);
+    const uint64_t high = op_big_endian((uint64_t)(value >> 64)),
+                   low = op_big_endian((uint64_t)value);
     memcpy(block, &high, 8);
     memcpy(block + 8, &low, 8);
 }

@@ -1,10 +1,9 @@
 /* NIST's crypto_sign interface, on top of ours. Every failure is -1. */
 #include "schemes/nist.h"
 
-#include <sys/random.h>
-
 #include "schemes/damage.h"
 #include "schemes/secrets.h"
+#include "schemes/system.h"
 
 enum { FAILED = -1, MARK_BYTES = 32, RUN_BYTES = 8 };
 
@@ -28,8 +27,8 @@ static int draw(void *unused, uint8_t *out, size_t length) {
     static const uint8_t zeros[MARK_BYTES];
     /* The system overwrites this, if it has randomness to give. */
     uint8_t mark[MARK_BYTES] = "randombytes did not write here.";
-    const ssize_t given = getrandom(mark, sizeof mark, GRND_NONBLOCK);
-    (void)unused, (void)given;
+    op_entropy(mark, sizeof mark, 0);
+    (void)unused;
     for (size_t i = 0; i < length; i++)
         out[i] = mark[i % MARK_BYTES];
     const int result = randombytes(out, length);

@@ -5,13 +5,13 @@
  * that core dumps leave out.
  *
  * A child is also known by a count of the forks that led to it, and, where the system may not wipe
- * the mapping, by its process number. */
+ * the mapping, by its process number. Asking for that costs a quarter of an online signature. A
+ * number can come round again, so a pool that has neither the wiping nor the count is not made. */
 #include <pthread.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "schemes/damage.h"
+#include "schemes/system.h"
 #include "schemes/tokens.h"
 
 enum { MAX_CAPACITY = 1 << 20, LINE = 64 };
@@ -43,28 +43,18 @@ struct oilproof_pool {
 };
 
 static uint64_t forks;
+static int uncounted;
 
 static void count_fork(void) { forks++; }
 
 static __attribute__((constructor)) void watch_forks(void) {
-    pthread_atfork(NULL, NULL, count_fork);
+    uncounted = pthread_atfork(NULL, NULL, count_fork);
 }
 
 static size_t whole_lines(size_t bytes) { return (bytes + LINE - 1) / LINE * LINE; }
 
 static int forked(const oilproof_pool *pool) {
     return !pool->vault->alive || pool->forks != forks || (pool->owner && pool->owner != getpid());
-}
-
-/* An emulator may accept MADV_WIPEONFORK and do nothing. A kernel that knows it refuses it for
- * shared memory. Asking for the process number instead costs a quarter of an online signature. */
-static int knows_wiping(void) {
-    void *shared = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (shared == MAP_FAILED)
-        return 0;
-    const int refused = madvise(shared, 1, MADV_WIPEONFORK) != 0;
-    munmap(shared, 1);
-    return refused;
 }
 
 /* Takes a slot, or NULL. A slot that is to be filled gets a `number` that no other had. */
@@ -94,24 +84,25 @@ static void discard(oilproof_pool *pool, slot *used) {
     give(pool->vault, &pool->vault->spare, used);
 }
 
-static int open_vault(oilproof_pool *pool, size_t capacity) {
+static oilproof_status open_vault(oilproof_pool *pool, size_t capacity) {
     const size_t key_room = whole_lines(pool->key_bytes);
     const size_t slot_room = whole_lines(sizeof(slot) + pool->token_bytes);
     pool->vault_bytes = sizeof(vault) + key_room + capacity * slot_room;
     vault *v =
         mmap(NULL, pool->vault_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (v == MAP_FAILED)
-        return 0;
+        return OILPROOF_OUT_OF_MEMORY;
     pool->vault = v;
     pool->forks = forks;
-    const int wiped = !madvise(v, pool->vault_bytes, MADV_WIPEONFORK) && knows_wiping();
+    const int wiped = op_wipe_on_fork(v, pool->vault_bytes);
+    if ((!wiped && uncounted) || !op_hide_from_dumps(v, pool->vault_bytes))
+        return OILPROOF_POOL_UNGUARDED;
     pool->owner = wiped ? 0 : getpid();
-    madvise(v, pool->vault_bytes, MADV_DONTDUMP);
     pthread_mutex_init(&v->lock, NULL);
     for (size_t i = capacity; i-- > 0;)
         give(v, &v->spare, (slot *)(void *)(v->key + key_room + i * slot_room));
     v->alive = 1;
-    return 1;
+    return OILPROOF_OK;
 }
 
 static oilproof_status new_pool(oilproof_pool **pool, const oilproof_config *config,
@@ -137,7 +128,8 @@ static oilproof_status new_pool(oilproof_pool **pool, const oilproof_config *con
     *made = (oilproof_pool){.config = *config,
                             .key_bytes = set->seeded_secret_key ? grown : key_length,
                             .token_bytes = oilproof_token_bytes(config->scheme)};
-    if (op_check(&work, open_vault(made, capacity), OILPROOF_OUT_OF_MEMORY)) {
+    const oilproof_status opened = open_vault(made, capacity);
+    if (op_check(&work, opened == OILPROOF_OK, opened)) {
         if (set->seeded_secret_key)
             set->format->prepare_secret_key(&work, made->vault->key, secret_key);
         else

@@ -3,7 +3,6 @@
 #ifndef OILPROOF_SCHEME_H
 #define OILPROOF_SCHEME_H
 
-#include <alloca.h>
 #include <oilproof.h>
 #include <openssl/types.h>
 #include <string.h>
@@ -86,7 +85,7 @@ static inline void op_uses_stack(op_work *work, size_t bytes) {
  * wipes it, and nothing that it calls need wipe its own. */
 static inline __attribute__((always_inline)) oilproof_status op_end_with_secrets(op_work *work) {
     const oilproof_status status = op_end(work);
-    oilproof_wipe(alloca(work->stack), work->stack);
+    oilproof_wipe(__builtin_alloca(work->stack), work->stack);
     return status;
 }
 

@@ -1,8 +1,6 @@
 /* Offline and online signing. */
 #include "schemes/tokens.h"
 
-#include <endian.h>
-
 size_t oilproof_token_bytes(const oilproof_scheme *scheme) {
     const op_set *set = (const op_set *)scheme;
     if (!set || !set->format || !set->format->offline)
@@ -44,7 +42,7 @@ void op_make_token(op_work *work, uint8_t *token, const uint8_t *sk, uint64_t nu
     uint8_t r[OP_SEED_BYTES];
     op_draw(work, r, sizeof r);
     if (number) {
-        const uint64_t written = htole64(number);
+        const uint64_t written = __builtin_bswap64(op_big_endian(number));
         op_hash_start(work, OP_SHAKE256);
         op_hash_add(work, r, sizeof r);
         op_hash_add(work, &written, sizeof written);

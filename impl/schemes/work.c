@@ -3,9 +3,9 @@
 #include <errno.h>
 #include <openssl/evp.h>
 #include <stdlib.h>
-#include <sys/random.h>
 
 #include "schemes/scheme.h"
+#include "schemes/system.h"
 
 int op_begin(op_work *work, const oilproof_config *config, const oilproof_random *random) {
     *work = (op_work){.random = random};
@@ -68,7 +68,7 @@ oilproof_status op_end(op_work *work) {
 
 static int draw_from_system(uint8_t *out, size_t length) {
     while (length) {
-        const ssize_t got = getrandom(out, length, 0);
+        const ssize_t got = op_entropy(out, length, 1);
         if (got < 0 && errno != EINTR)
             return -1;
         if (got > 0)
@@ -104,6 +104,7 @@ const char *oilproof_describe(oilproof_status status) {
         [OILPROOF_OUT_OF_MEMORY] = "out of memory",
         [OILPROOF_POOL_EMPTY] = "the pool has no token",
         [OILPROOF_POOL_FORKED] = "the pool belongs to the parent of this forked process",
+        [OILPROOF_POOL_UNGUARDED] = "this system cannot keep a pool from a fork or a core dump",
     };
     return (size_t)status < sizeof lines / sizeof *lines ? lines[status] : "unknown status";
 }

@@ -172,7 +172,7 @@ MORE_BUGS = {
         (UOV, "pool_sign", "a child on a system that ignores"),
     ),
     "a pool trusts any system to wipe it": (
-        ("pool.c", "return refused;", "return refused | 1;"),
+        ("system.h", "return refused;", "return refused | 1;"),
         (UOV, "pool_sign", "a child on a system that ignores"),
     ),
     "a read of our keystream starts a run too soon": (
