@@ -15,6 +15,7 @@ from functools import partial
 from oilproof.attacks.key import EquivalentKey
 from oilproof.attacks.spaces import NotEnoughData, rows, span
 from oilproof.drbg import Random, stream
+from oilproof.native import Native, is_built
 from oilproof.parameters import Scheme
 from oilproof.spec import QuadraticMap, Specification
 from oilproof.spec.algebra import Matrix, Vector, identity_matrix, random_matrix
@@ -55,16 +56,19 @@ def forge(key: EquivalentKey, pk: bytes, message: bytes, rng: Random) -> bytes:
     raise NotEnoughData("the recovered key does not sign under this public key")
 
 
+def in_c(scheme: Scheme) -> bool:
+    """Whether the C library is here and has this set. It has no set of a user's own."""
+    return scheme.built_in and is_built()
+
+
 def judge(scheme: Scheme) -> str:
-    """The ordinary verifier of a set, in words. The C has no set of a user's own."""
-    return f"the {'C' if scheme.built_in else 'Sage'} verifier"
+    """The ordinary verifier of a set, in words."""
+    return f"the {'C' if in_c(scheme) else 'Sage'} verifier"
 
 
 def verifier(scheme: Scheme, pk: bytes) -> Callable[[bytes, bytes], bool]:
     """That verifier, for a message and a signature: the attacks' only use of the C library."""
-    from oilproof.native import Native
-
-    return partial((Native if scheme.built_in else Specification)(scheme).verify, pk)
+    return partial((Native if in_c(scheme) else Specification)(scheme).verify, pk)
 
 
 def accepted(scheme: Scheme, pk: bytes, message: bytes, signature: bytes) -> bool:

@@ -138,12 +138,13 @@ def _run(
     message: bytes | None,
 ) -> "Outcome":
     from oilproof.attacks.demonstration import attack, demonstrate
+    from oilproof.attacks.forgery import in_c
     from oilproof.attacks.victim import Victim
     from oilproof.native import Native
 
     scheme, kind = setting.scheme, setting.kind
-    in_c = scheme.built_in and setting.key_form == counts.own_form(scheme)
-    if pk is None and kind == "public" and in_c:
+    own_form = setting.key_form == counts.own_form(scheme)
+    if pk is None and kind == "public" and own_form and in_c(scheme):
         # This victim never signs, and Sage would take far longer to make its key than to break it.
         pk, _ = Native(scheme).keygen(rng)
     if pk is None:

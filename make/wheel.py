@@ -1,4 +1,7 @@
-"""The wheel's build hook: compile the C library, and put it in the wheel with its symbols."""
+"""The wheel's build hook: compile the C library, and put it in the wheel with its symbols.
+
+A machine that lacks the tools gets a wheel with no library, in which all that runs on Sage works.
+"""
 
 import os
 import shutil
@@ -12,10 +15,22 @@ from typing import Any
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 
+def _can_compile() -> bool:
+    """The Makefile needs GNU's make and linker, and the library OpenSSL's headers."""
+    trial = "make --version && echo '#include <openssl/evp.h>' | ${CC:-cc} $CPPFLAGS $CFLAGS -E -"
+    quiet = subprocess.DEVNULL
+    return sys.platform == "linux" and not subprocess.call(
+        trial, shell=True, stdout=quiet, stderr=quiet
+    )
+
+
 class Library(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         if version == "editable":
             return  # A checkout builds its own library, with `make setup`.
+        if not _can_compile():
+            self.app.display_warning("No C library: it needs Linux, make, cc and OpenSSL's headers")
+            return
         # A copy, so that no object of an earlier build gets into the wheel, and so that no target
         # has the folder's path in its name: make would split that at a space.
         self._folder = tempfile.TemporaryDirectory(prefix="oilproof-wheel-")
@@ -29,10 +44,8 @@ class Library(BuildHookInterface):
         python = sys.executable.replace("$", "$$")
         settings = [f"PYTHON={python}", "BUILD=build", "LIB=lib/liboilproof.so"]
         command = ["make", "-C", str(copy), f"-j{os.cpu_count() or 1}", *settings]
-        try:
-            subprocess.run(command, check=True)
-        except (OSError, subprocess.CalledProcessError):
-            sys.exit("The C library did not build. It needs make, gcc and OpenSSL's headers.")
+        if subprocess.call(command):
+            sys.exit("The C library did not build.")
         for library in copy.glob("lib/*.so"):
             build_data["force_include"][str(library)] = f"oilproof/native/lib/{library.name}"
         # cffi loads the library at run time, so one wheel serves every version of Python.

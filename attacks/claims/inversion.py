@@ -8,7 +8,7 @@ from itertools import product
 from oilproof.attacks.claims.counting import measure
 from oilproof.attacks.claims.evidence import Observations, Share, control, corrected, stated
 from oilproof.attacks.claims.lab import Lab, every_matrix, invertible
-from oilproof.attacks.forgery import accepted
+from oilproof.attacks.forgery import accepted, judge
 from oilproof.attacks.ranks import invertible_chance
 from oilproof.attacks.victim import Victim
 from oilproof.drbg import DRBG_SEED_BYTES, Drbg
@@ -108,7 +108,7 @@ def signatures(lab: Lab) -> Observations:
         seeds = [lab.rng(DRBG_SEED_BYTES) for _ in lab.trials(trials)]
         pairs = [[_sign(victim, seed, solver) for solver in ("gauss", "bmi1")] for seed in seeds]
         valid = Share.of(accepted(victim.scheme, victim.pk, b"", block) for _, block in pairs)
-        yield stated(f"{name}: the C verifier accepts {valid}", valid.all, valid)
+        yield stated(f"{name}: {judge(victim.scheme)} accepts {valid}", valid.all, valid)
         if name == "toy-uov":
             differ = Share.of(plain != block for plain, block in pairs)
             yield stated(
