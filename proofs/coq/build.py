@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 from oilproof import tools
@@ -22,21 +23,23 @@ def compile_theories(
     """Compile these modules of `source`, or else all, in `folder`. What has not changed is kept."""
     theories = folder / "theories"
     theories.mkdir(parents=True, exist_ok=True)
-    names = [
-        "_CoqProject",
-        *sorted(f"theories/{path.name}" for path in source.glob("theories/*.v")),
-    ]
+    paths = [*source.glob("theories/*.v"), *source.glob(f"mathcomp{_mathcomp()}/*.v")]
+    files = {"_CoqProject": source / "_CoqProject"} | {f"theories/{p.name}": p for p in paths}
     for stale in theories.glob("*.v*"):
-        if f"theories/{stale.stem}.v" not in names:
+        if f"theories/{stale.stem}.v" not in files:
             stale.unlink()
-    for name in names:
-        if (
-            not (folder / name).exists()
-            or (folder / name).read_bytes() != (source / name).read_bytes()
-        ):
-            shutil.copyfile(source / name, folder / name)
-    call(folder, "coq_makefile", "-f", *names, "-o", "Makefile")
+    for name, path in files.items():
+        if not (folder / name).exists() or (folder / name).read_bytes() != path.read_bytes():
+            shutil.copyfile(path, folder / name)
+    call(folder, "coq_makefile", "-f", *sorted(files), "-o", "Makefile")
     call(folder, "make", "--silent", f"-j{jobs}", *(f"theories/{name}.vo" for name in modules))
+
+
+@cache
+def _mathcomp() -> int:
+    """The major version of MathComp. The second declares its structures in another language."""
+    question = "From mathcomp Require Import eqtype. Locate Module hasDecEq."
+    return 1 if run(Path(), question).startswith("No module") else 2
 
 
 def run(folder: Path, script: str) -> str:

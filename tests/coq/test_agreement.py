@@ -13,7 +13,7 @@ from oilproof.proofs.coq.agreement.twins import TWINS
 
 pytestmark = pytest.mark.skipif(not tools.find("coqc"), reason="Coq is not installed")
 
-MODULES = ["compute", "fields", "formulas", "seeded"]
+MODULES = ["compute", "instances", "formulas", "seeded"]
 DENSE, LAST_ROWS = Sample("gf16", "dense", 0), Sample("gf16", "pivots in the last rows", 0)
 TWIN = {twin.name: twin for twin in TWINS}
 

@@ -8,7 +8,7 @@
 (* Matrices are listed by columns, and forms interleaved as in a key.         *)
 From Coq Require Import NArith String ExtrOcamlBasic ExtrOcamlNativeString.
 From Oilproof Require Import prelude table schur eliminate fields quadratic derive.
-From Oilproof Require Import solver system.
+From Oilproof Require Import instances solver system.
 From Oilproof Require uov rainbow seeded compute formulas.
 
 Inductive word := Element of nat | Flag of bool.

@@ -190,7 +190,7 @@ Ltac by_tables :=
   end.
 
 (* An odd characteristic, so that every sign matters. *)
-Definition gf31 := [fieldType of 'F_31].
+Definition gf31 := [the fieldType of 'F_31 : Type].
 
 Definition literal (rows : seq (seq nat)) : grid gf31 :=
   fun i j => (nth 0%N (nth [::] rows i) j)%:R.

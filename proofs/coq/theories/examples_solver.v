@@ -1,7 +1,7 @@
 (* No theorem is vacuous. For each theorem file.name there is an example      *)
 (* file_name: that theorem, applied to concrete data and to proofs of all its *)
 (* hypotheses. These are the examples for linear systems.                     *)
-From Oilproof Require Import prelude table schur eliminate solver fields.
+From Oilproof Require Import prelude table schur eliminate solver fields instances.
 From Oilproof Require Import compute counterexamples.
 
 Definition A : 'M_2 := sample_mx 1.

@@ -60,10 +60,6 @@ Section Field.
 Variable p : presentation.
 
 Definition element := {k : N | N.ltb k (order p)}.
-Let number_choiceMixin := CanChoiceMixin nat_of_binK.
-Canonical number_choiceType := ChoiceType N number_choiceMixin.
-Canonical element_eqType := EqType element [eqMixin of element by <:].
-Canonical element_choiceType := ChoiceType element [choiceMixin of element by <:].
 Implicit Types a b c : element.
 
 Definition zero : element := exist _ 0%num (zero_fits p).
@@ -168,15 +164,6 @@ rewrite has_filter; set found := filter _ _ => some _ _ _.
 have : head 0%num found \in found by case: (found) some => // k ks _; apply: mem_head.
 by rewrite mem_filter mem_numbers => /andP[/eqP undoes /of_numberK->].
 Qed.
-
-Canonical element_zmodType := ZmodType element (ZmodMixin addA addC add0 addN).
-Canonical element_ringType := RingType element (ComRingMixin mulA mulC mul1 mulD isT).
-Canonical element_comRingType := ComRingType element mulC.
-Canonical element_unitRingType := UnitRingType element (FieldUnitMixin mulV erefl).
-Canonical element_comUnitRingType := [comUnitRingType of element].
-Fact element_field : GRing.Field.mixin_of element_unitRingType. Proof. by []. Qed.
-Canonical element_idomainType := IdomainType element (FieldIdomainMixin element_field).
-Canonical field := FieldType element element_field.
 
 End Field.
 

@@ -107,8 +107,8 @@ move=> x' VB1 VB2 y1E rk.
 have [||y2 y2E] := @kernel_span _ _ _ _ Lambda (differential P x' *m B2)
                                 (target - public_map P x') _ rk.
 - by rewrite mulmxA last_step_empty.
-- rewrite public_mapD !opprD !addrA 2!mulmxBr -y1E [in X in _ - X - _]mulmxA.
-  rewrite (mulmxA _ B1) subrr sub0r.
+- rewrite public_mapD !opprD !addrA 2!mulmxBr -y1E.
+  set square := Lambda *m public_map P _; rewrite !mulmxA subrr sub0r /square.
   by rewrite (first_vanishes key) ?oppr0 // mulmxA VB1 mul0mx.
 by exists y2; rewrite // (oil_affine (second_vanishes key)) // y2E addrC subrK.
 Qed.
@@ -126,7 +126,7 @@ have TE x : T *m x = col_mx (col_mx (usubmx (usubmx T *m x))
                      (dsubmx (usubmx T *m x))) (dsubmx T *m (x : 'cV__)).
   by rewrite vsubmxK -mul_col_mx vsubmxK.
 have layer x : usubmx (invmx S) *m public_map P x = public_map one (usubmx T *m x).
-  rewrite mul_usub_mx PE mulKmx // TE substitute_affine col_mxKu.
+  rewrite [LHS]mul_usub_mx PE mulKmx // TE substitute_affine col_mxKu.
   by rewrite -uov.substitute_affine vsubmxK.
 have zero (x : 'cV_(v + o1)) : usubmx x = 0 -> public_map one x = 0.
   move=> x0; rewrite -[x]vsubmxK x0 uov.substitute_affine substitute0.
