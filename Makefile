@@ -8,6 +8,7 @@ BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
 # Sage is installed without bytecode. If none were written, every process would compile it again.
 unexport PYTHONDONTWRITEBYTECODE
+C_TOOLS := gcc libc6-dev libssl-dev
 ACTIONLINT := .tools/actionlint/bin/actionlint
 
 # $(call need,PACKAGE...) is a recipe line that installs Debian packages, or else names them.
@@ -28,7 +29,10 @@ help: ## List the targets
 
 setup: $(VENV)/.core library ## Make .venv/bin/oilproof and the C library, without Sage
 
-setup-sage: setup $(VENV)/.all ## Add Sage and the Python tools for tests (1.5 GB)
+# The lessons and the attacks need no C, so a machine that cannot have a compiler goes on without.
+setup-sage: $(VENV)/.all ## Add Sage and the Python tools for tests (1.5 GB)
+	@if make/need.sh $(C_TOOLS) && command -v $(firstword $(CC)) >/dev/null; \
+	then $(MAKE) -s library; else echo "Going on without the C library." >&2; fi
 
 # Side by side: on a fresh machine each of the two takes a minute or more.
 setup-tests: setup
@@ -47,19 +51,22 @@ $(VENV)/.core: pyproject.toml requirements.txt | $(BIN)/python
 	$(PIP) install --constraint requirements.txt --editable .
 	@touch $@
 
+# requirements.txt lists every package, and says why pip may not choose among them.
 $(VENV)/.all: requirements.txt | $(VENV)/.core
-	$(PIP) install --no-compile --requirement requirements.txt
+	@case "$$(uname -m) $$($(BIN)/python -V)" in "aarch64 Python 3.11."*) \
+		make/need.sh gcc libc6-dev python3-dev;; esac
+	$(PIP) install --no-compile --no-deps --requirement requirements.txt
 	@touch $@
 
 library: | $(BIN)/python
-	$(call need,gcc libc6-dev libssl-dev)
+	$(call need,$(C_TOOLS))
 	@$(MAKE) -s -C impl $(IMPL_SETTINGS) $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
 
 lint: setup-tests lint-workflows ## Check format, style and types
 	$(BIN)/ruff format --check $(call sources,'*.py')
 	$(BIN)/ruff check $(call sources,'*.py')
 	$(BIN)/mypy
-	@clang-format --dry-run --Werror $(call sources,'*.c' '*.h')
+	@clang-format-19 --dry-run --Werror $(call sources,'*.c' '*.h')
 
 lint-workflows:
 	@if command -v actionlint >/dev/null; then actionlint; \
@@ -83,7 +90,7 @@ install: library ## Install the C library, its headers and its packages; takes P
 	@$(MAKE) -C impl $(IMPL_SETTINGS) install INSTALL_FROM=..
 
 wheel: | $(BIN)/python ## Build the wheel, in dist/
-	$(call need,gcc libc6-dev libssl-dev)
+	$(call need,$(C_TOOLS))
 	$(PIP) wheel --no-deps --wheel-dir dist .
 
 test-install: setup-tests ## Install from a wheel and from a git URL, then sign and prove

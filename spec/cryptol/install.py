@@ -17,15 +17,25 @@ from oilproof.cryptol import release
 from oilproof.errors import MissingTool
 
 DEBIAN_SUITE = "bullseye"
-DEBIAN_PACKAGES = {
-    "cryptol=2.8.0-1+b2": "91bb23afc8ef9b94bf02a6fd1e18d974c854f073bc47f53ac49d4be7aba348d3",
-    "libffi7=3.3-6": "30ca89bfddae5fa6e0a2a044f22b6e50cd17c4bc6bc850c579819aeab7101f0f",
+DEBIAN_PACKAGES = ("cryptol=2.8.0-1+b2", "libffi7=3.3-6")
+# For each machine: Debian's name for it, and the sha256 of each package.
+DEBIAN_BUILDS = {
+    "x86_64": (
+        "amd64",
+        "91bb23afc8ef9b94bf02a6fd1e18d974c854f073bc47f53ac49d4be7aba348d3",
+        "30ca89bfddae5fa6e0a2a044f22b6e50cd17c4bc6bc850c579819aeab7101f0f",
+    ),
+    "aarch64": (
+        "arm64",
+        "ff6116fef0276262fd218c54df18a72957df507490219afae1298c2dd8e590be",
+        "eb748e33ae4ed46f5a4c14b7a2a09792569f2029ede319d0979c373829ba1532",
+    ),
 }
 
 # Relative to itself, so that the tools folder can move.
 _LAUNCHER = """#!/bin/sh
 root="$(dirname "$(readlink -f "$0")")/../cryptol"
-LD_LIBRARY_PATH="$root/usr/lib/x86_64-linux-gnu" exec "$root"/{program} "$@"
+LD_LIBRARY_PATH="$root/usr/lib/{machine}-linux-gnu" exec "$root"/{program} "$@"
 """
 
 
@@ -40,7 +50,7 @@ def program() -> Path:
 
 
 def _install(folder: Path) -> Path:
-    if (platform.system(), platform.machine()) != ("Linux", "x86_64"):
+    if platform.system() != "Linux" or platform.machine() not in DEBIAN_BUILDS:
         raise MissingTool("cryptol is not installed: put version 2.8 or later on PATH")
     tools.notice(f"installing Cryptol in {folder}")
     causes = []
@@ -65,14 +75,15 @@ def _launcher(work: Path, inside: str) -> Path:
     """It lies in `work` as it will in the tools folder, so it can be tried there."""
     draft = work / "bin" / "cryptol"
     draft.parent.mkdir()
-    draft.write_text(_LAUNCHER.format(program=shlex.quote(inside)))
+    draft.write_text(_LAUNCHER.format(program=shlex.quote(inside), machine=platform.machine()))
     draft.chmod(0o755)
     return draft
 
 
 def _unpack_debian(work: Path, root: Path) -> str:
     # The pinned digests vouch for the packages, so Debian 11's signing key is not needed.
-    source = f"deb [arch=amd64 trusted=yes] {_debian_mirror()} {DEBIAN_SUITE} main\n"
+    architecture, *digests = DEBIAN_BUILDS[platform.machine()]
+    source = f"deb [arch={architecture} trusted=yes] {_debian_mirror()} {DEBIAN_SUITE} main\n"
     (work / "sources.list").write_text(source)
     (work / "status").touch()
     for private in ("lists/partial", "cache/archives/partial", "empty"):
@@ -91,7 +102,7 @@ def _unpack_debian(work: Path, root: Path) -> str:
     apt += [f"-o{name}={value}" for name, value in settings.items()]
     release.run([*apt, "update"], work)
     release.run([*apt, "download", *DEBIAN_PACKAGES], work)
-    for package, pinned in DEBIAN_PACKAGES.items():
+    for package, pinned in zip(DEBIAN_PACKAGES, digests, strict=True):
         (archive,) = work.glob(f"{package.partition('=')[0]}_*.deb")
         if hashlib.sha256(archive.read_bytes()).hexdigest() != pinned:
             raise MissingTool(f"Debian's {package} does not have the pinned sha256")
@@ -116,5 +127,7 @@ def _debian_mirror() -> str:
 
 
 def _unpack_release(work: Path, root: Path) -> str:
+    if platform.machine() != "x86_64":
+        raise MissingTool("its makers' release is for x86-64")
     release.unpack(work, root, "*/bin/cryptol")
     return "bin/cryptol"

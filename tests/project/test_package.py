@@ -117,11 +117,17 @@ def test_the_wheel_names_folders_as_the_checkout_does():
     assert set(wheel["only-include"]) == set(wheel["sources"])
 
 
-def test_each_dependency_is_pinned_to_a_version_that_it_allows():
-    lines = (ROOT / "requirements.txt").read_text().splitlines()
-    pairs = [line.split("==") for line in lines if line and not line.startswith("#")]
-    pins = {canonicalize_name(name): version for name, version in pairs}
+@pytest.mark.parametrize("machine", ["x86_64", "aarch64"])
+@pytest.mark.parametrize("python", ["3.11", "3.13"])
+def test_each_dependency_is_pinned_once_to_a_version_that_it_allows(machine, python):
+    def applying(lines):
+        listed = [Requirement(line) for line in lines if line and not line.startswith("#")]
+        system = {"platform_machine": machine, "python_version": python}
+        return [each for each in listed if not each.marker or each.marker.evaluate(system)]
+
+    pinned = applying((ROOT / "requirements.txt").read_text().splitlines())
+    pins = {canonicalize_name(pin.name): str(pin.specifier).removeprefix("==") for pin in pinned}
+    assert len(pins) == len(pinned)
     project = PROJECT["project"]
-    for text in project["dependencies"] + project["optional-dependencies"]["sage"]:
-        wanted = Requirement(text)
+    for wanted in applying(project["dependencies"] + project["optional-dependencies"]["sage"]):
         assert pins[canonicalize_name(wanted.name)] in wanted.specifier

@@ -9,6 +9,10 @@ from pathlib import Path
 
 import pytest
 
+from oilproof.attacks.victim import make_victim
+from oilproof.drbg import Drbg
+from oilproof.native import Native
+
 ROOT = Path(__file__).resolve().parents[2]
 
 
@@ -43,6 +47,47 @@ def run(*command, **keywords):
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, **keywords).stdout
 
 
+def install(venv, target, **keywords):
+    # The dependencies are borrowed. Python does not follow .pth files in a borrowed folder, so the
+    # checkout stays out of sight.
+    run(sys.executable, "-m", "venv", "--without-pip", venv)
+    pip = (sys.executable, "-m", "pip", "--python", venv)
+    run(*pip, "install", "--no-cache-dir", "--no-deps", target, **keywords)
+    (packages,) = venv.glob("lib/*/site-packages")
+    (packages / "borrowed.pth").write_text("\n".join(site.getsitepackages()))
+    return packages
+
+
+@pytest.mark.sweep
+def test_with_no_compiler_all_that_runs_on_sage_works(tmp_path):
+    venv = tmp_path / "venv"
+    bare = os.environ | {"PATH": str(venv / "bin"), "XDG_CACHE_HOME": str(tmp_path / "cache")}
+    packages = install(venv, ROOT, env=bare)
+    assert not list(packages.rglob("*.so"))
+
+    def oilproof(line):
+        command = [venv / "bin" / "oilproof", *line.split()]
+        return subprocess.run(command, cwd=tmp_path, env=bare, capture_output=True, text=True)
+
+    assert oilproof("explain toy-rainbow").returncode == 0
+    for attack in ("reuse uov-r3-Ip-classic", "public toy-circulant"):
+        assert "the Sage verifier accepts" in oilproof(f"attack {attack}").stdout
+    pk, seen = make_victim("uov-r3-Ip-classic", "reuse", Drbg(bytes(48)), count=2)
+    (tmp_path / "pk").write_bytes(pk)
+    (tmp_path / "sigs").write_text("\n".join(record.signature.hex() for record in seen.records))
+    audit = oilproof("audit uov-r3-Ip-classic --pk pk --sigs sigs --forge pk --sig forged")
+    assert audit.returncode == 1
+    assert Native("uov-r3-Ip-classic").verify(pk, pk, (tmp_path / "forged").read_bytes())
+    assert oilproof("theorems").returncode == 0
+    for line in ("keygen toy-uov --pk a --sk b", "kat toy-uov", "prove toy-uov", "bench toy-uov"):
+        done = oilproof(line)
+        assert done.returncode == 2 and done.stderr.count("\n") == 1
+        assert "needs the C library" in done.stderr and "install gcc" in done.stderr
+    notebooks = ROOT / "tests" / "teaching" / "test_notebooks.py"
+    pytest_there = (venv / "bin" / "python", "-m", "pytest", "-q", "-p", "no:cacheprovider")
+    assert "8 passed" in run(*pytest_there, notebooks, env=bare, cwd=tmp_path)
+
+
 @pytest.mark.sweep
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_an_installed_package_signs_and_proves_from_any_folder(tmp_path, source):
@@ -51,12 +96,7 @@ def test_an_installed_package_signs_and_proves_from_any_folder(tmp_path, source)
         run(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT)
         (target,) = tmp_path.glob("*.whl")
     venv = tmp_path / "venv"
-    run(sys.executable, "-m", "venv", "--without-pip", venv)
-    run(sys.executable, "-m", "pip", "--python", venv, "install", "--no-deps", target)
-    # The dependencies are borrowed. Python does not follow .pth files in a borrowed folder, so the
-    # checkout stays out of sight.
-    (packages,) = venv.glob("lib/*/site-packages")
-    (packages / "borrowed.pth").write_text("\n".join(site.getsitepackages()))
+    packages = install(venv, target)
     suffixes = {path.suffix for path in (packages / "oilproof").rglob("*")}
     assert suffixes >= {".cry", ".saw", ".v", ".c", ".h", ".so", ".toml", ".json"}
     data = [ROOT / "impl" / "backends.txt"]
