@@ -19,7 +19,8 @@ class Grid:
     """A matrix cut into blocks. `entries` is empty if there are too many to show.
 
     A block's kind is "zero" or "identity" if its entries make it so. Otherwise it is "vinegar",
-    "oil", "mixed" or "plain", after the variables that it joins.
+    "oil", "mixed" or "plain", after the variables that it joins. The labels say what each row and
+    column of the entries stands for, if anything.
     """
 
     name: str
@@ -27,6 +28,8 @@ class Grid:
     widths: tuple[int, ...]
     kinds: tuple[tuple[str, ...], ...]
     entries: tuple[tuple[str, ...], ...]
+    row_labels: tuple[str, ...] = ()
+    column_labels: tuple[str, ...] = ()
 
     @property
     def title(self) -> str:
@@ -98,8 +101,13 @@ def variables(vinegar: int, oil: int | Sequence[int]) -> list[Group]:
 
 
 def halves(side: int) -> list[Group]:
-    """The groups that cut a square matrix into [A B; C D]."""
+    """The groups that cut a square matrix into quarters."""
     return [("plain", side // 2), ("plain", side - side // 2)]
+
+
+def numeral(number: int, order: int) -> str:
+    """The integer of an element as it is shown: in hex if elements are strings of bits."""
+    return str(number) if order % 2 else f"{number:0{len(f'{int(order) - 1:X}')}X}"
 
 
 def grid(
@@ -112,7 +120,7 @@ def grid(
 ) -> Grid:
     """A matrix, or a vector as one row. A square matrix has its rows grouped like its columns.
 
-    `number` gives the integer of an element. It is shown in hex, unless the field is prime.
+    `number` gives the integer of an element.
     """
     M = value if hasattr(value, "ncols") else value.row()
     columns = columns or [("plain", M.ncols())]
@@ -132,8 +140,7 @@ def grid(
     def text(element: Any) -> str:
         if field.degree() == 1:
             return str(element)
-        digits = len(f"{int(field.order()) - 1:X}")
-        return f"{number(element) if number else int(element.to_integer()):0{digits}X}"
+        return numeral(number(element) if number else int(element.to_integer()), field.order())
 
     return Grid(name, heights, widths, kinds, tuple(tuple(map(text, row)) for row in M.rows()))
 

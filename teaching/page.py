@@ -26,6 +26,8 @@ h1 { font-size: 1.6rem; line-height: 1.2; }
 h2 { font-size: 1.2rem; margin-top: 2.2rem; border-top: 1px solid #8886; padding-top: 1rem; }
 p { max-width: 44rem; }
 code { overflow-wrap: anywhere; }
+"""
+ELEMENT_STYLE = """
 .legend span { white-space: nowrap; margin-right: 1rem; }
 .legend i { display: inline-block; width: 1em; height: 1em; border: 1px solid #555;
   margin-right: .3em; vertical-align: -.15em; }
@@ -35,25 +37,29 @@ code { overflow-wrap: anywhere; }
 
 
 def render(lesson: Lesson) -> str:
-    legend = " ".join(
-        f'<span><i style="background:{colour}"></i>{name}</span>' for colour, name in KINDS.values()
-    )
     steps = list(enumerate(lesson.steps, 1))
     contents = "".join(f'<li><a href="#step-{i}">{escape(s.title)}</a></li>' for i, s in steps)
     lines = [
         '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
-        f"<title>{escape(lesson.title)}</title>\n<style>{STYLE}</style>",
+        f"<title>{escape(lesson.title)}</title>\n<style>{STYLE}{ELEMENT_STYLE}</style>",
         f"<h1>{escape(lesson.title)}</h1>\n<nav><ol>{contents}</ol></nav>",
-        f'<p class="legend">{legend}</p>',
+        legend(),
     ]
     for number, step in steps:
         lines += [f'<h2 id="step-{number}">{number}. {escape(step.title)}</h2>']
-        lines += map(_item, step.items)
+        lines += map(element, step.items)
     return "\n".join([*lines, "</html>\n"])
 
 
-def _item(item: Item) -> str:
+def legend() -> str:
+    keys = (
+        f'<span><i style="background:{colour}"></i>{name}</span>' for colour, name in KINDS.values()
+    )
+    return f'<p class="legend">{" ".join(keys)}</p>'
+
+
+def element(item: Item) -> str:
     if isinstance(item, str):
         return f"<p>{escape(item)}</p>"
     if isinstance(item, Check):
@@ -83,10 +89,10 @@ def _svg(grid: Grid) -> str:
         list(
             accumulate(
                 (max(round(size * scale), 0 if grid.entries else THINNEST) for size in sizes),
-                initial=1,
+                initial=1 + CELL * bool(labels),
             )
         )
-        for sizes in (grid.heights, grid.widths)
+        for sizes, labels in ((grid.heights, grid.column_labels), (grid.widths, grid.row_labels))
     )
     width, height = xs[-1] + 1, ys[-1] + 1
     return (
@@ -97,6 +103,9 @@ def _svg(grid: Grid) -> str:
 
 
 def _shapes(grid: Grid, xs: list[int], ys: list[int]) -> Iterator[str]:
+    def middle(edges: list[int], place: int) -> int:
+        return edges[0] + place * CELL + CELL // 2
+
     for i, kinds in enumerate(grid.kinds):
         for j, kind in enumerate(kinds):
             width, height = xs[j + 1] - xs[j], ys[i + 1] - ys[i]
@@ -111,7 +120,12 @@ def _shapes(grid: Grid, xs: list[int], ys: list[int]) -> Iterator[str]:
                     yield _text(xs[j] + width // 2, y, word, room=width - 4)
     for i, row in enumerate(grid.entries):
         for j, entry in enumerate(row):
-            yield _text(1 + j * CELL + CELL // 2, 1 + i * CELL + CELL // 2, entry, room=CELL - 2)
+            yield _text(middle(xs, j), middle(ys, i), entry, room=CELL - 2)
+    labels = [(middle(xs, j), CELL // 2 + 3, head) for j, head in enumerate(grid.column_labels)]
+    labels += [(CELL // 2 - 1, middle(ys, i), name) for i, name in enumerate(grid.row_labels)]
+    # They lie outside the blocks, on the page's own background.
+    for x, y, label in labels:
+        yield f'<text x="{x}" y="{y + 4}" font-size="11" fill="currentColor">{escape(label)}</text>'
 
 
 def _text(x: int, y: int, text: str, room: int) -> str:

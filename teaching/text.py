@@ -23,7 +23,8 @@ def _item(item: Item) -> str:
     if isinstance(item, str):
         return textwrap.fill(item, WIDTH)
     if isinstance(item, Check):
-        return f"[{'checked' if item.holds else 'FAILED'}] {item.statement}"
+        line = f"[{'checked' if item.holds else 'FAILED'}] {item.statement}"
+        return textwrap.fill(line, WIDTH, subsequent_indent="  ")
     if isinstance(item, Value):
         return textwrap.fill(f"{item.name}: {item.text}", WIDTH, subsequent_indent="  ")
     return figure(item)
@@ -53,10 +54,19 @@ def _lines(grid: Grid) -> Iterator[str]:
     if not table:
         table = [[grid.label(i, j) for j in range(len(across))] for i in range(len(down))]
         down, across = consecutive([1] * len(down)), consecutive([1] * len(across))
-    width = max(len(entry) for row in table for entry in row)
+    heads, names = grid.column_labels, grid.row_labels or [""] * len(table)
+    widest = max(len(entry) for row in table for entry in row)
+    widths = [max(widest, len(head)) for head in heads or [""] * len(table[0])]
+    margin = max(len(name) + 1 for name in names) if grid.row_labels else 0
+
+    def line(cells: Sequence[str], between: str) -> str:
+        return between.join(" ".join(cells[j].rjust(widths[j]) for j in part) for part in across)
+
+    if heads:
+        yield " " * (margin + 1) + line(heads, "   ")
     for group in down:
         if group.start:
-            yield "[" + "-+-".join("-" * (len(part) * (width + 1) - 1) for part in across) + "]"
+            rule = line(["-" * width for width in widths], "-+-").replace(" ", "-")
+            yield f"{'':{margin}}[{rule}]"
         for i in group:
-            parts = (" ".join(table[i][j].rjust(width) for j in part) for part in across)
-            yield "[" + " | ".join(parts) + "]"
+            yield f"{names[i]:{margin}}[{line(table[i], ' | ')}]"

@@ -11,10 +11,11 @@ from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Self
 
 from oilproof import tools
 from oilproof.errors import BadInput
-from oilproof.native import library_path
+from oilproof.native import backends, is_built, library_path
 from oilproof.proofs import binary, contracts, model
 from oilproof.proofs.binary import replay
 from oilproof.proofs.binary.image import Image
@@ -42,6 +43,17 @@ class Workbench:
         shutil.copytree(SOURCES, self._copy, ignore=shutil.ignore_patterns("build", "lib"))
         self._text = (self._copy / FILE).read_text(encoding="utf-8")
         self._builds = 0
+
+    @classmethod
+    def if_possible(cls) -> Self | None:
+        """A workbench, or None and a line that says what this machine lacks."""
+        if not (is_built() and shutil.which("cc") and shutil.which("make")):
+            print("Skipped: this needs the C library, a C compiler and make.")
+        elif "avx2" not in backends():
+            print("Skipped: this needs an x86-64 processor with AVX2.")
+        else:
+            return cls()
+        return None
 
     def cryptol(self) -> str:
         """The kernel's specification."""

@@ -3,6 +3,9 @@
 import json
 import re
 from dataclasses import replace
+from functools import reduce
+from itertools import product
+from operator import xor
 from xml.etree import ElementTree
 
 import pytest
@@ -11,6 +14,7 @@ from oilproof.drbg import Drbg
 from oilproof.parameters import find, schemes
 from oilproof.spec import Specification, signing
 from oilproof.spec.algebra import vector
+from oilproof.teaching.page import KINDS
 
 TOYS = [scheme.name for scheme in schemes() if scheme.status == "toy"]
 QUICK = ("uov-r3-Ip-pkc", "circulant-80")
@@ -35,8 +39,9 @@ def items(lesson, kind):
 
 
 def matrices(lesson):
-    """By name. Of two with one name, the later: so `u` is the accepted vinegar."""
-    return {each["name"]: each for row in items(lesson, "matrices") for each in row["matrices"]}
+    """By name. Of two with one name, the first: so `x1` is not that of a rejected try."""
+    told = [each for row in items(lesson, "matrices") for each in row["matrices"]]
+    return {each["name"]: each for each in reversed(told)}
 
 
 @pytest.mark.parametrize("name", TOYS)
@@ -114,8 +119,73 @@ def test_the_page_stands_alone_and_holds_the_same_numbers(cli, tmp_path):
     drawn = [ElementTree.fromstring(svg) for svg in re.findall(r"<svg.*?</svg>", page)]
     told = [each for row in items(lesson, "matrices") for each in row["matrices"]]
     for svg, each in zip(drawn, told, strict=True):
-        assert [text.text for text in svg.iter("text")] == sum(each["entries"], [])
-    assert len({rect.get("fill") for rect in drawn[1].iter("rect")}) == 4
+        labels = each["column_labels"] + each["row_labels"]
+        assert [text.text for text in svg.iter("text")] == sum(each["entries"], []) + labels
+        fills = [KINDS[kind][0] for row in each["kinds"] for kind in row]
+        assert [rect.get("fill") for rect in svg.iter("rect")] == fills
+
+
+@pytest.mark.parametrize("name", TOYS)
+def test_a_reader_can_redo_it_with_the_printed_table_alone(cli, name):
+    lesson = explained(cli, name)
+    base = 10 if find(name).q == 31 else 16
+    told = [each for row in items(lesson, "matrices") for each in row["matrices"]]
+
+    def cells(grid):
+        rows = zip(grid["row_labels"] or [""], grid["entries"], strict=True)
+        return {
+            (down, across): int(entry, base)
+            for down, row in rows
+            for across, entry in zip(grid["column_labels"], row, strict=True)
+        }
+
+    table = {}
+    for grid in (each for each in told if each["name"] == "Products"):
+        table |= {(int(a, base), int(b, base)): c for (a, b), c in cells(grid).items()}
+
+    def total(terms):
+        return sum(terms) % 31 if base == 10 else reduce(xor, terms, 0)
+
+    def times(a, b):
+        digits = [[x] if base == 10 else [x & 0xF0, x & 15] for x in (a, b)]
+        return total(table[pair] for pair in product(*digits) if all(pair))
+
+    def entries(title):
+        return {label: value for (_, label), value in cells(matrices(lesson)[title]).items()}
+
+    def form(title, at):
+        terms = cells(matrices(lesson)[title]).items()
+        return total(times(c, times(at[i], at[j])) for (i, j), c in terms)
+
+    def row(title, label, at):
+        terms = cells(matrices(lesson)[title]).items() if title in matrices(lesson) else ()
+        return [times(c, at[j]) for (i, j), c in terms if i == label]
+
+    def constant(title, label):
+        return [entries(title)[label]] if title in matrices(lesson) else []
+
+    z, w = entries("z = (u, x)"), entries("w = T⁻¹(z)")
+    for k, y in entries("y").items():
+        affine = row("linear terms", k, z) + constant("constants", k)
+        assert total([form(f"F{k[1:]}", z), *affine]) == y
+    assert z == {i: total(row("T", i, w) + constant("shift of T", i)) for i in z}
+    assert {k: form(f"P{k[1:]}", w) for k in entries("t")} == entries("t")
+    bits = (find(name).q - 1).bit_length()
+    values = {item["name"]: item["text"] for item in items(lesson, "value")}
+    stored = int.from_bytes(bytes.fromhex(values["Bytes of w"]), "little")
+    assert stored == sum(element << bits * i for i, element in enumerate(w.values()))
+    assert any(title.startswith("Modulus") for title in values)
+
+
+@pytest.mark.parametrize("name", TOYS)
+def test_no_name_is_a_hex_digit_and_no_oil_meets_oil(cli, name):
+    lesson = explained(cli, name)
+    shown = matrices(lesson)
+    words = " ".join([*shown, *(item["text"] for item in items(lesson, "text"))])
+    assert not re.search(r"\b[B-E]\b|\bA\b(?! [a-z]{3})", words)
+    central = [each for title, each in shown.items() if re.fullmatch(r"F\d+", title)]
+    assert len(central) == find(name).o
+    assert not [each["name"] for each in central if "oil" in sum(each["kinds"], [])]
 
 
 def test_bad_arguments_are_refused(cli, tmp_path):

@@ -8,7 +8,7 @@ import pytest
 from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell
 
-from oilproof.native import backends
+from oilproof.native import backends, is_built
 
 ROOT = Path(__file__).parents[2]
 NOTEBOOKS = sorted((ROOT / "teaching" / "notebooks").glob("*.md"))
@@ -20,8 +20,6 @@ def printed(cell):
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 def test_notebook(path, tmp_path, monkeypatch):
-    if "kernel" in path.stem and "avx2" not in backends():
-        pytest.skip("this notebook runs AVX2 code, which this CPU lacks")
     monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
     notebook = jupytext.read(path)
     text = path.read_text(encoding="utf-8")
@@ -29,6 +27,10 @@ def test_notebook(path, tmp_path, monkeypatch):
     code = [cell for cell in notebook.cells if cell.cell_type == "code"]
     checks = [cell for cell in code if re.search(r"^check\(", cell.source, re.M)]
     assert len(checks) == len(solutions) == text.count("\n### Exercise") >= 2
+
+    if "kernel" in path.stem and not (is_built() and "avx2" in backends()):
+        # Its other exercises edit and run AVX2 code.
+        solutions, checks = solutions[:1], checks[:1]
 
     # The solutions come last, so no other cell can lean on one.
     solved = [
@@ -41,6 +43,7 @@ def test_notebook(path, tmp_path, monkeypatch):
     assert [printed(cell)[:7] for cell in checks] == ["Not yet"] * len(checks)
     assert [printed(cell).splitlines()[-1] for cell in solved] == ["Correct."] * len(checks)
     outputs = [output for cell in code for output in cell.outputs]
-    assert not [output.text for output in outputs if output.get("name") == "stderr"]
+    warned = [output.text for output in outputs if output.get("name") == "stderr"]
+    assert not [text for text in warned if not re.fullmatch("oilproof: installing .*\n", text)]
     shown = [output.get("data", {}) for output in outputs]
     assert sum("image/png" in data or "<svg" in data.get("text/html", "") for data in shown) >= 2
