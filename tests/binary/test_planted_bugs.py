@@ -25,7 +25,7 @@ BUGS = {
         (UOV, "keygen", "add 1 to all 128 bits"),
     ),
     "a token's number is cut to 8 bits": (
-        ("tokens.c", "htole64(number)", "htole64((uint8_t)number)"),
+        ("tokens.c", "op_big_endian(number)", "op_big_endian((uint8_t)number)"),
         (UOV, "pool_fill", "part of an address or count"),
     ),
     "a message's length is cut to 32 bits": (

@@ -27,14 +27,17 @@ def opened(name):
 
 
 def vaults():
-    """The bytes of this process's mappings that are wiped on fork."""
+    """The bytes of this process's mappings that are wiped on fork.
+
+    One that the kernel may drop is not ours: glibc 2.41 keeps the state of getrandom there.
+    """
     found = []
     with open("/proc/self/smaps") as maps, open("/proc/self/mem", "rb", 0) as memory:
         for line in maps:
             word = line.split()[0]
             if not word.endswith(":"):
                 start, end = (int(each, 16) for each in word.split("-"))
-            elif word == "VmFlags:" and "wf" in line.split():
+            elif word == "VmFlags:" and {"wf", "dp"} & set(line.split()) == {"wf"}:
                 found.append(os.pread(memory.fileno(), end - start, start))
     return b"".join(found)
 
