@@ -66,6 +66,7 @@ lint: setup-tests lint-workflows ## Check format, style and types
 	$(BIN)/ruff format --check $(call sources,'*.py')
 	$(BIN)/ruff check $(call sources,'*.py')
 	$(BIN)/mypy
+	$(BIN)/mypy docs/site
 	@clang-format-19 --dry-run --Werror $(call sources,'*.c' '*.h')
 
 lint-workflows:
