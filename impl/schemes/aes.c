@@ -132,11 +132,13 @@ static void start_stream(op_work *work, const uint8_t *key, const uint8_t first[
     if (work->status)
         return;
     stream->keystream = oilproof_keystream_of(work->backend);
+#ifdef __x86_64__
     if (stream->keystream) {
         oilproof_vaes_schedule(rounds_of(stream), stream->schedule, key);
         memcpy(stream->counter, first, BLOCK);
         return;
     }
+#endif
     const size_t cipher = stream->has_draws ? CTR256 : CTR128;
     op_check(work, fetched() && set_key(&stream->cipher, cipher, key, first),
              OILPROOF_LIBCRYPTO_FAILED);
