@@ -13,12 +13,16 @@ concurrency:
   group: ${{ github.workflow }}-${{ github.ref }}
   cancel-in-progress: true
 
-# Debian 12 fixes the versions of gcc, clang and Coq. No job uses a cache: every proof runs.
+# The container fixes the versions of gcc, clang and Coq. No job uses a cache: every proof runs.
 jobs:
   test:
     runs-on: ubuntu-24.04
-    container: python:3.11-bookworm
+    container: python:${{ matrix.image }}
     timeout-minutes: 90
+    strategy:
+      fail-fast: false
+      matrix:
+        image: [3.11-bookworm, 3.13-trixie]
     steps:
       - uses: actions/checkout@v7
         with:
@@ -26,6 +30,21 @@ jobs:
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - run: .ci/run
       - run: make test-install
+
+  site:
+    runs-on: ubuntu-24.04
+    container: python:3.11-bookworm
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
+      - run: make test-site
+      - uses: actions/upload-artifact@v7
+        with:
+          name: site
+          path: build/site
 
   prove:
     name: prove ${{ matrix.shard }}/4

@@ -93,14 +93,15 @@ def test_a_build_by_clang_with_packed_relocations_is_proved(build):
     assert unproved(["toy-uov"], library, kernels=["sign"], backends=["avx512"]) == []
 
 
+FAMILIES = ["uov-r2-Ip-classic", "rainbow-I-classic", "mqsign-lr-1", "circulant-80"]
+
+
 @pytest.mark.sweep
 @pytest.mark.parametrize(
     "compiler, flags, real",
     [
-        ("clang", "-O2", ["uov-r2-Ip-classic", "rainbow-I-classic"]),
+        *((compiler, "-O2", FAMILIES) for compiler in ("clang-14", "clang-19", "gcc-12", "gcc-14")),
         ("clang", "-O3", []),
-        ("clang-19", "-O2", ["uov-r2-Ip-classic"]),
-        ("gcc-14", "-O2", ["uov-r2-Ip-classic"]),
         ("gcc", "-O3 -D_FORTIFY_SOURCE=2 -fstack-protector-strong -fcf-protection", []),
         ("gcc", "-O1 -fstack-clash-protection -fno-plt", []),
     ],

@@ -74,6 +74,13 @@ def test_a_page_fits_and_loads_nothing_from_elsewhere(tab, address, name, screen
         assert tab.locator(".cell_output :is(svg, img)").count() >= 2
 
 
+def test_the_manuals_powers_and_indices_are_set_as_such(tab, address):
+    tab.goto(f"{address}docs/attacks.html")
+    assert {"n - 2o", "2.8"} <= set(tab.locator("article sup").all_text_contents())
+    tab.goto(f"{address}docs/formats.html")
+    assert {"k", "(j − k) mod o"} <= set(tab.locator("article sub").all_text_contents())
+
+
 def test_a_request_for_another_address_is_noticed(tab, address):
     tab.goto(address)
     elsewhere = address.replace("127.0.0.1", "localhost") + "index.html"
