@@ -48,7 +48,8 @@ def test_keygen_sign_and_verify(cli, tmp_path, name):
 def test_vectors_compare_and_explain(cli, tmp_path, name):
     assert cli("vectors", "check", ROOT / "vectors" / "suite" / f"{name}.rsp").status == 0
     assert cli("vectors", "make", name, "--out", tmp_path / "made").status == 0
-    for made in (tmp_path / "made").iterdir():
+    for kind in ("sign", "verify", "digest"):
+        made = tmp_path / "made" / f"{name}.{kind}.json"
         assert made.read_bytes() == (ROOT / "vectors" / "suite" / made.name).read_bytes()
     assert cli("compare", name, "--with", shutil.copy(CROSS, tmp_path)).status == 0
     assert cli("explain", name).status == 0
