@@ -16,7 +16,8 @@ make -s -j"$JOBS" -C impl PYTHON=../.venv/bin/python CC="aarch64-linux-gnu-gcc -
     BUILD="$KEEP_ROOT/srv/cross" LIB="$KEEP_ROOT/srv/aarch64.so"
 cp impl/lib/liboilproof.so "$KEEP_ROOT/srv/x86_64.so"
 
-# qemu ignores the advice to wipe on a fork, so a pool there has only its other two signs.
-on_arm ".venv/bin/pytest --numprocesses $JOBS --dist worksteal -m '' -k 'not wiping' \
+# qemu ignores the advice to wipe on a fork, so the tests that look for its effect are left out.
+on_arm ".venv/bin/pytest --numprocesses $JOBS --dist worksteal -m '' \
+    -k 'not (wiping or child_has_nothing or wiped_when_spent)' \
     tests/platforms tests/native/test_failures.py tests/native/test_pool.py \
     tests/native/test_programs.py::test_memory_is_wiped_and_the_fast_paths_take_none"

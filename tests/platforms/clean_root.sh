@@ -57,6 +57,8 @@ mount --rbind /sys "$root/sys"
 edited=$(git -C "$checkout" -c user.name=test -c user.email=test@example.com stash create)
 in_clone=(git -C "$root$clone" -c safe.directory='*')
 "${in_clone[@]}" fetch --quiet "$checkout" "${edited:-HEAD}"
+# Or else each file that chown has touched would be written again, and the library be stale.
+"${in_clone[@]}" update-index -q --refresh || true
 "${in_clone[@]}" checkout --quiet --force FETCH_HEAD
 inside root "chown -R $user: ."
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import platform
 import shutil
 from pathlib import Path
@@ -9,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from oilproof.drbg import Drbg
-from oilproof.native import Native, backends, library_path
+from oilproof.native import Native, NativeError, backends, library_path
 from oilproof.vectors import rsp
 
 ROOT = Path(__file__).parents[2]
@@ -33,6 +34,23 @@ def test_every_known_answer(name):
         rng, message = Drbg(bytes.fromhex(known["seed"])), bytes.fromhex(known["msg"])
         signed = message + native.sign(native.keygen(rng)[1], message, rng)
         assert hashlib.sha256(signed).hexdigest() == known["sm_sha256"]
+
+
+def test_a_forked_child_cannot_spend_a_token():
+    native = Native("toy-uov", library=CROSS)
+    pk, sk = native.keygen()
+    with native.pool(sk, 3, background=False) as pool:
+        pool.fill()
+        if not (child := os.fork()):
+            status = 1
+            try:
+                with pytest.raises(NativeError, match="forked"):
+                    pool.sign(b"text")
+                status = 0
+            finally:
+                os._exit(status)
+        assert os.waitpid(child, 0)[1] == 0
+        assert native.verify(pk, b"text", pool.sign(b"text"))
 
 
 @pytest.mark.parametrize("name", ["uov-r3-Ip-pkc", "rainbow-I-classic", "circulant-80"])
@@ -78,7 +96,7 @@ def test_prove_reads_a_library_for_x86_64(cli, tmp_path):
     # Each vpxor whose first source is ymm0 becomes a vpor.
     wrong = tmp_path / "wrong.so"
     wrong.write_bytes(X86.read_bytes().replace(b"\xc5\xfd\xef", b"\xc5\xfd\xeb"))
-    only = ("--backend", "avx2", "--kernel", "public_map")
+    only = ("--backend", "avx2", "--kernel", "select")
     assert cli("prove", "toy-uov", "--library", wrong, *only).status == 1
 
 
