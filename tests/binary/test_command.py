@@ -46,7 +46,9 @@ def test_every_contract_and_operation_of_every_back_end_is_proved(cli, library, 
 def test_a_library_with_one_changed_instruction_is_not_proved(cli, library, executed, tmp_path):
     image, data = Image(library), bytearray(library.read_bytes())
     (spread,) = [c for c in contracts(["toy-mqsign-lr"], ["avx2"]) if c.kernel == "spread"]
-    xor = next(i for i in map(image.decode, executed(spread)) if str(i).startswith("vpxor"))
+    # Not one that clears a register: what that then keeps depends on the program that calls it.
+    xors = (i for i in map(image.decode, executed(spread)) if str(i).startswith("vpxor"))
+    xor = next(i for i in xors if i.op1_register != i.op2_register)
     data[data.index(0xEF, xor.ip + 2, xor.next_ip)] = 0xEB  # vpor
     (path := tmp_path / "changed.so").write_bytes(data)
     vector = ("--backend", "avx2", "--backend", "gfni", "--kernel", "spread", "--kernel", "sign")
