@@ -147,12 +147,4 @@ def _show(report: Report) -> None:
     for name, reason in dict.fromkeys((gap.prover, gap.reason) for gap in report.not_covered):
         own = (gap for gap in report.not_covered if (gap.prover, gap.reason) == (name, reason))
         print(f"not covered by {name}: {counted(own)} ({reason})")
-    total = counted(report.results)
-    part = " in shard {}/{}".format(*report.shard) if report.shard[1] > 1 else ""
-    if failed:
-        verdict = f"NOT PROVED: {len(failed)} of {total}{part}"
-    elif report.shortfall:
-        verdict = f"NOT PROVED: {report.shortfall}{part}"
-    else:
-        verdict = f"proved for all inputs: {total}{part}"
-    print(f"{verdict}; left out: {report.omissions}")
+    print(report.verdict)

@@ -169,6 +169,19 @@ class Report:
         parts = [f"{count} {reason}" for reason, count in self.left_out.items()]
         return ", ".join([*parts, *self.skipped]) or "nothing"
 
+    @property
+    def verdict(self) -> str:
+        """The whole run in one line."""
+        total = counted(self.results)
+        if failed := sum(result.status != PROVED for result in self.results):
+            outcome = f"NOT PROVED: {failed} of {total}"
+        elif self.shortfall:
+            outcome = f"NOT PROVED: {self.shortfall}"
+        else:
+            outcome = f"proved for all inputs: {total}"
+        part = " in shard {}/{}".format(*self.shard) if self.shard[1] > 1 else ""
+        return f"{outcome}{part}; left out: {self.omissions}"
+
     def json(self) -> dict[str, object]:
         return {
             "version": FORMAT_VERSION,

@@ -6,10 +6,11 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
 from oilproof.pages import table
-from oilproof.proofs.report import PROVED, STATUSES, Result, counted, tally, title
+from oilproof.proofs.report import PROVED, STATUSES, Gap, Report, Result, tally, title
 
 
 def page(sets: Sequence[str]) -> str:
@@ -18,25 +19,32 @@ def page(sets: Sequence[str]) -> str:
     done = subprocess.run(command, capture_output=True, text=True)
     when = datetime.now(UTC).strftime("%Y-%m-%d at %H:%M UTC")
     if done.stdout:
-        body = "\n\n".join(parts(json.loads(done.stdout)))
+        body = "\n\n".join(parts(_report(json.loads(done.stdout), sets)))
     else:
         print(f"SKIPPED: the proofs. {done.stderr.strip()}", file=sys.stderr)
         body = f"**Skipped: no proof ran.**\n\n{_verbatim(done.stderr)}"
     return f"# Proof report\n\nFrom `{' '.join(['oilproof prove', *sets])}`, on {when}.\n\n{body}\n"
 
 
-def parts(report: dict[str, Any]) -> Iterator[str]:
-    results = [Result(**each) for each in report["results"]]
-    proved = [result for result in results if result.status == PROVED]
-    omitted = [f"{count} {why}" for why, count in report["left_out"].items()] + report["skipped"]
-    yield (
-        f"**{'Proved for all inputs' if report['holds'] else 'NOT PROVED'}: "
-        f"{'' if report['holds'] else f'{len(results) - len(proved)} of '}{counted(results)}.** "
-        f"Left out: {', '.join(omitted) or 'nothing'}. "
-        "[Soundness](docs/soundness.md) lists what a proof trusts."
+def _report(printed: dict[str, Any], sets: Sequence[str]) -> Report:
+    return Report(
+        Path(printed["library"]),
+        printed["library_sha256"],
+        printed["provers"],
+        [Result(**each) for each in printed["results"]],
+        [Gap(**each) for each in printed["not_covered"]],
+        names=sets,
+        left_out=printed["left_out"],
+        skipped=printed["skipped"],
     )
-    yield f"- The library's sha256: `{report['library_sha256']}`\n" + "\n".join(
-        f"- The prover `{name}`: {version}" for name, version in report["provers"].items()
+
+
+def parts(report: Report) -> Iterator[str]:
+    results = report.results
+    proved = [result for result in results if result.status == PROVED]
+    yield f"**{report.verdict}.** [Soundness](docs/soundness.md) lists what a proof trusts."
+    yield f"- The library's sha256: `{report.library_sha256}`\n" + "\n".join(
+        f"- The prover `{name}`: {version}" for name, version in report.provers.items()
     )
     groups: dict[tuple[str, str], list[Result]] = defaultdict(list)
     for result in sorted(results, key=lambda each: (each.scheme, title(each))):
