@@ -38,10 +38,13 @@ def items(lesson, kind):
     return [item for step in lesson["steps"] for item in step["items"] if item["type"] == kind]
 
 
+def grids(lesson):
+    return [each for row in items(lesson, "matrices") for each in row["matrices"]]
+
+
 def matrices(lesson):
     """By name. Of two with one name, the first: so `x1` is not that of a rejected try."""
-    told = [each for row in items(lesson, "matrices") for each in row["matrices"]]
-    return {each["name"]: each for each in reversed(told)}
+    return {each["name"]: each for each in reversed(grids(lesson))}
 
 
 @pytest.mark.parametrize("name", TOYS)
@@ -117,8 +120,7 @@ def test_the_page_stands_alone_and_holds_the_same_numbers(cli, tmp_path):
     assert not re.search(r'src=|href="[^#]|url\(|@import|<script', page)
     assert re.findall(r"<h2.*?\d+\. (.*)</h2>", page) == [s["title"] for s in lesson["steps"]]
     drawn = [ElementTree.fromstring(svg) for svg in re.findall(r"<svg.*?</svg>", page)]
-    told = [each for row in items(lesson, "matrices") for each in row["matrices"]]
-    for svg, each in zip(drawn, told, strict=True):
+    for svg, each in zip(drawn, grids(lesson), strict=True):
         labels = each["column_labels"] + each["row_labels"]
         assert [text.text for text in svg.iter("text")] == sum(each["entries"], []) + labels
         fills = [KINDS[kind][0] for row in each["kinds"] for kind in row]
@@ -129,7 +131,6 @@ def test_the_page_stands_alone_and_holds_the_same_numbers(cli, tmp_path):
 def test_a_reader_can_redo_it_with_the_printed_table_alone(cli, name):
     lesson = explained(cli, name)
     base = 10 if find(name).q == 31 else 16
-    told = [each for row in items(lesson, "matrices") for each in row["matrices"]]
 
     def cells(grid):
         rows = zip(grid["row_labels"] or [""], grid["entries"], strict=True)
@@ -140,7 +141,7 @@ def test_a_reader_can_redo_it_with_the_printed_table_alone(cli, name):
         }
 
     table = {}
-    for grid in (each for each in told if each["name"] == "Products"):
+    for grid in (each for each in grids(lesson) if each["name"] == "Products"):
         table |= {(int(a, base), int(b, base)): c for (a, b), c in cells(grid).items()}
 
     def total(terms):

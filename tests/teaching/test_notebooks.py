@@ -8,6 +8,7 @@ import pytest
 from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell
 
+from oilproof import cryptol
 from oilproof.native import backends, is_built
 
 ROOT = Path(__file__).parents[2]
@@ -28,7 +29,10 @@ def test_notebook(path, tmp_path, monkeypatch):
     checks = [cell for cell in code if re.search(r"^check\(", cell.source, re.M)]
     assert len(checks) == len(solutions) == text.count("\n### Exercise") >= 2
 
-    if "kernel" in path.stem and not (is_built() and "avx2" in backends()):
+    if "kernel" in path.stem and is_built() and "avx2" in backends():
+        # Or else the notebook would install it, and say so on standard error.
+        cryptol.program()
+    elif "kernel" in path.stem:
         # Its other exercises edit and run AVX2 code.
         solutions, checks = solutions[:1], checks[:1]
 
@@ -43,7 +47,6 @@ def test_notebook(path, tmp_path, monkeypatch):
     assert [printed(cell)[:7] for cell in checks] == ["Not yet"] * len(checks)
     assert [printed(cell).splitlines()[-1] for cell in solved] == ["Correct."] * len(checks)
     outputs = [output for cell in code for output in cell.outputs]
-    warned = [output.text for output in outputs if output.get("name") == "stderr"]
-    assert not [text for text in warned if not re.fullmatch("oilproof: installing .*\n", text)]
+    assert not [output.text for output in outputs if output.get("name") == "stderr"]
     shown = [output.get("data", {}) for output in outputs]
     assert sum("image/png" in data or "<svg" in data.get("text/html", "") for data in shown) >= 2
