@@ -12,10 +12,10 @@ from oilproof.proofs.contracts import Contract, contracts
 from oilproof.proofs.coq.catalogue import for_kernel
 from oilproof.proofs.model import linking
 from oilproof.proofs.report import LANGUAGE, OPERATIONS
-from oilproof.proofs.saw import coverage
+from oilproof.proofs.saw import scope
 
-# From the worst. "stale" was proved of code or Cryptol that has changed since.
-NONE, STALE, COVERED = STANDINGS = ("none", "stale", "covered")
+# From the worst.
+NONE, COVERED = STANDINGS = ("none", "covered")
 
 FAMILIES = {"uov": "UOV", "rainbow": "Rainbow", "mqsign": "MQ-Sign", "circulant": "Circulant UOV"}
 
@@ -48,8 +48,7 @@ def rows(listed: Sequence[Contract], operations: Sequence[whole.Operation] = ())
         known[backend] = min(standing, known.get(backend, COVERED), key=STANDINGS.index)
 
     for c in listed:
-        recorded = COVERED if coverage.covers(c) else STALE if coverage.attempts(c) else NONE
-        note(c.scheme, c.kernel, "saw", c.backend, recorded)
+        note(c.scheme, c.kernel, "saw", c.backend, NONE if scope.gap(c) else COVERED)
         note(c.scheme, c.kernel, "binary", c.backend, COVERED if binary.claims(c) else NONE)
     for each in operations:
         standing = NONE if whole.gap(find(each.scheme)) else COVERED
@@ -68,11 +67,10 @@ def every_row() -> list[Row]:
 def brief(standings: dict[str, str]) -> str:
     """A prover's part of a row.
 
-    >>> brief({"portable": "stale", "avx2": "covered", "gfni": "none"})
-    'portable (stale), avx2'
+    >>> brief({"portable": "covered", "avx2": "covered", "gfni": "none"})
+    'portable, avx2'
     """
-    kept = (f"{b} (stale)" if s == STALE else b for b, s in standings.items() if s != NONE)
-    return ", ".join(kept) or "-"
+    return ", ".join(b for b, standing in standings.items() if standing == COVERED) or "-"
 
 
 def table(listed: Iterable[Row]) -> str:
@@ -113,8 +111,7 @@ def _cell(own: list[Row], prover: str) -> str:
             text = f"all {total} sets" if whole == total else f"{whole} of {total} sets"
             texts[text + f", and part of {part}" * bool(part)].append(f"`{backend}`")
     if not texts:
-        stale = any(STALE in each for sets in seen.values() for each in sets.values())
-        return "stale" if stale else "not proved"
+        return "not proved"
     if prover == "model":
         return "; ".join(texts)
     return "; ".join(f"{text} ({', '.join(backends)})" for text, backends in texts.items())

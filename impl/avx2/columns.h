@@ -15,6 +15,11 @@
     else                      \
         CALL(4)
 
+/* A column of `width` bytes, and the number of one of its rows. */
+typedef struct {
+    size_t width, pivot;
+} pivot_sizes;
+
 /* The multipliers by which `spread` turns its column into its product with each byte of a row. */
 INLINE void prepare_transposed(const op_spread_sizes *sizes, uint8_t *multipliers,
                                const uint8_t *row) {

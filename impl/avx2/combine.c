@@ -5,19 +5,38 @@
  * same sums there, and nothing is read past a row. */
 #include "avx2/vector.h"
 
-/* A strip of `width` bytes, for `outputs` lists of multipliers that start `spacing` bytes apart.
- * The sums of each output take a vector for each piece. Whole vectors over GF(16) may be `paired`:
- * two outputs then share their sums until the end. */
+/* A strip of `width` bytes of so many `outputs`. The sums of each take a vector for each piece.
+ * Whole vectors over GF(16) may be `paired`: two outputs then share their sums until the end. */
 typedef struct {
-    size_t width, whole, halves, outputs, spacing, paired;
+    size_t width, whole, halves, outputs, paired;
 } strip_sizes;
 
+/* The same, for `count` rows, outputs or columns, which start `stride` bytes apart. */
 typedef struct {
     strip_sizes strip;
-    size_t output;
-} finish_sizes;
+    size_t count, stride;
+} block_sizes;
 
-enum { MOST_SUMS = 8 };
+/* The same, with the distance from the last row of a band to the next bytes to prefetch. */
+typedef struct {
+    block_sizes block;
+    size_t ahead;
+} band_block_sizes;
+
+/* The arguments of a leaf that sums, with a list of multipliers for each output. */
+typedef struct {
+    uint8_t *out;
+    const uint8_t *lists[4], *rows;
+    size_t count, stride, out_stride;
+} job;
+
+/* `combine4`, wherever its lists are. */
+typedef struct {
+    size_t nibbles, count, width;
+} lists_sizes;
+
+/* Rows go BLOCK at a time, so that a proof follows each once, and not once for each count. */
+enum { MOST_SUMS = 8, BLOCK = 16 };
 
 INLINE size_t pieces(const strip_sizes *s) { return s->whole + s->halves; }
 
@@ -27,50 +46,71 @@ INLINE size_t whole_at(const strip_sizes *s, size_t i) {
 
 INLINE size_t half_at(const strip_sizes *s, size_t i) { return i ? 0 : s->width - 16; }
 
-/* The sums of each output gain their own multiple of one row. */
-OP_STEP void gain(const strip_sizes *s, vector *sums, const uint8_t *m, const uint8_t *row) {
+/* The sums of so many outputs gain their own multiples of one row. */
+INLINE void gain_some(const strip_sizes *s, size_t outputs, vector *sums, const uint8_t *const *m,
+                      const uint8_t *row) {
     EACH(i, s->whole) {
         const operand x = split(load_once(row + whole_at(s, i)));
-        EACH(r, s->outputs) {
+        EACH(r, outputs) {
             vector *sum = sums + r * pieces(s) + i;
-            const uint8_t *own = m + r * s->spacing;
             if (!s->paired)
-                *sum ^= times(load_multiplier(own), x);
+                *sum ^= times(load_multiplier(m[r]), x);
             else if (r % 2 == 0)
-                gain_two(sum, sum + pieces(s), own, own + s->spacing, x);
+                gain_two(sum, sum + pieces(s), m[r], m[r + 1], x);
         }
     }
     EACH(i, s->halves) {
         const vector x = split_half(row + half_at(s, i));
-        EACH(r, s->outputs) {
-            sums[r * pieces(s) + s->whole + i] ^= times_half(m + r * s->spacing, x);
-        }
+        EACH(r, outputs) sums[r * pieces(s) + s->whole + i] ^= times_half(m[r], x);
     }
 }
 
-/* out += the sums of one output. Pieces may overlap, so every load comes before the stores. */
-OP_STEP void finish_strip(const finish_sizes *sizes, uint8_t *out, const vector *sums) {
-    const strip_sizes *s = &sizes->strip;
-    const vector *own = sums + sizes->output * pieces(s);
-    vector wholes[4];
-    half halves[2];
-    EACH(i, s->whole) wholes[i] = own[i] ^ load(out + whole_at(s, i));
-    EACH(i, s->halves) halves[i] = fold_half(own[s->whole + i]) ^ load_half(out + half_at(s, i));
-    EACH(i, s->whole) store(out + whole_at(s, i), wholes[i]);
-    EACH(i, s->halves) store_half(out + half_at(s, i), halves[i]);
+OP_STEP void gain(const strip_sizes *s, vector *sums, const uint8_t *const *m, const uint8_t *row) {
+    gain_some(s, s->outputs, sums, m, row);
+}
+
+OP_STEP void gain_rows(const block_sizes *b, vector *sums, const uint8_t *const *lists,
+                       const uint8_t *rows) {
+    for (size_t k = 0; k < b->count; k++) {
+        const uint8_t *m[4];
+        EACH(r, b->strip.outputs) m[r] = lists[r] + k * OP_MULTIPLIER_BYTES;
+        gain(&b->strip, sums, m, rows + k * b->stride);
+    }
+}
+
+/* Each of `count` outputs gains its sums. Pieces may overlap, so its loads precede its stores. */
+OP_STEP void finish_strip(const block_sizes *b, uint8_t *outputs, const vector *sums) {
+    const strip_sizes *s = &b->strip;
+    vector settled[MOST_SUMS];
+    EACH(k, b->count * pieces(s)) settled[k] = sums[k];
+    EACH(r, s->paired * b->count / 2) {
+        vector *first = settled + 2 * r * s->whole;
+        EACH(i, s->whole) settle_two(first + i, first + s->whole + i);
+    }
+    EACH(r, b->count) {
+        const vector *own = settled + r * pieces(s);
+        uint8_t *out = outputs + r * b->stride;
+        vector wholes[4];
+        half halves[2];
+        EACH(i, s->whole) wholes[i] = own[i] ^ load(out + whole_at(s, i));
+        EACH(i, s->halves)
+        halves[i] = fold_half(own[s->whole + i]) ^ load_half(out + half_at(s, i));
+        EACH(i, s->whole) store(out + whole_at(s, i), wholes[i]);
+        EACH(i, s->halves) store_half(out + half_at(s, i), halves[i]);
+    }
 }
 
 INLINE void strip(job j, size_t width, size_t outputs, size_t whole, size_t halves, size_t paired) {
-    const strip_sizes s = {width, whole, halves, outputs, j.spacing, paired};
+    const strip_sizes s = {width, whole, halves, outputs, paired};
     vector sums[MOST_SUMS];
     EACH(k, outputs * pieces(&s)) sums[k] = zero();
-    const uint8_t *m = j.multipliers, *end = m + j.count * OP_MULTIPLIER_BYTES;
-    for (size_t done = 0; m != end; m += OP_MULTIPLIER_BYTES, done += j.stride)
-        gain(&s, sums, m, j.rows + done);
-    EACH(r, paired * outputs / 2) {
-        EACH(i, whole) settle_two(sums + 2 * r * whole + i, sums + (2 * r + 1) * whole + i);
+    for (size_t k = 0; k < j.count; k += BLOCK) {
+        const block_sizes block = {s, op_least(BLOCK, j.count - k), j.stride};
+        const uint8_t *lists[4];
+        EACH(r, outputs) lists[r] = j.lists[r] + k * OP_MULTIPLIER_BYTES;
+        gain_rows(&block, sums, lists, j.rows + k * j.stride);
     }
-    EACH(r, outputs) finish_strip(&(finish_sizes){s, r}, j.out + r * j.out_stride, sums);
+    finish_strip(&(block_sizes){s, outputs, j.out_stride}, j.out, sums);
 }
 
 /* Runs CALL(whole, halves) for a strip of 16 to 64 bytes. */
@@ -93,21 +133,22 @@ INLINE void short_strip(job j, size_t width, size_t outputs) {
 
 /* Rows under 16 bytes pass through a padded copy. */
 static __attribute__((noinline)) void narrow(const job *j, size_t width) {
-    const strip_sizes s = {16, 0, 1, 1, 0, 0};
+    const strip_sizes s = {16, 0, 1, 1, 0};
     uint8_t padded[16] = {0};
     vector sum = zero();
     for (size_t k = 0; k < j->count; k++) {
+        const uint8_t *m = j->lists[0] + k * OP_MULTIPLIER_BYTES;
         memcpy(padded, j->rows + k * j->stride, width);
-        gain(&s, &sum, j->multipliers + k * OP_MULTIPLIER_BYTES, padded);
+        gain(&s, &sum, &m, padded);
     }
     memcpy(padded, j->out, width);
-    finish_strip(&(finish_sizes){s, 0}, padded, &sum);
+    finish_strip(&(block_sizes){s, 1, 0}, padded, &sum);
     memcpy(j->out, padded, width);
 }
 
 OP_CALLED void OP_KERNEL(combine)(const op_rows_sizes *sizes, uint8_t *out,
                                   const uint8_t *multipliers, const uint8_t *rows) {
-    job j = {out, multipliers, rows, sizes->count, sizes->stride, 0, 0};
+    job j = {out, {multipliers}, rows, sizes->count, sizes->stride, 0};
     size_t width = sizes->width;
     for (; width > 144; width -= 128, j.out += 128, j.rows += 128)
         strip(j, 128, 1, 4, 0, 0);
@@ -128,25 +169,19 @@ OP_CALLED void OP_KERNEL(combine)(const op_rows_sizes *sizes, uint8_t *out,
         strip(j, width, 1, 4, 1, 0);
 }
 
-OP_CALLED void OP_KERNEL(combine4)(const op_tile_sizes *sizes, uint8_t *out,
-                                   const uint8_t *multipliers, const uint8_t *rows) {
+OP_STEP void combine_lists(const lists_sizes *sizes, uint8_t *out, const uint8_t *const *lists,
+                           const uint8_t *rows) {
     size_t width = sizes->width;
-    job j = {out, multipliers, rows, sizes->count, width, width, 0};
-    j.spacing = sizes->spacing * OP_MULTIPLIER_BYTES;
+    job j = {out, {lists[0], lists[1], lists[2], lists[3]}, rows, sizes->count, width, width};
     if (width < 16) {
-        job one = j;
-        for (size_t r = 0; r < 4; r++) {
-            one.out = out + r * width;
-            one.multipliers = multipliers + r * j.spacing;
-            narrow(&one, width);
-        }
+        EACH(r, 4) narrow(&(job){out + r * width, {lists[r]}, rows, j.count, width, 0}, width);
         return;
     }
     while (width) {
         const size_t part = width <= 64 ? width : width < 80 ? width - 16 : 64;
-        if (op_nibbles(sizes->field) && part == 32)
+        if (sizes->nibbles && part == 32)
             strip(j, 32, 4, 1, 0, 1);
-        else if (op_nibbles(sizes->field) && part == 64)
+        else if (sizes->nibbles && part == 64)
             strip(j, 64, 4, 2, 0, 1);
         else
             short_strip(j, part, 4);
@@ -154,29 +189,60 @@ OP_CALLED void OP_KERNEL(combine4)(const op_tile_sizes *sizes, uint8_t *out,
     }
 }
 
+OP_CALLED void OP_KERNEL(combine4)(const op_tile_sizes *sizes, uint8_t *out,
+                                   const uint8_t *multipliers, const uint8_t *rows) {
+    const lists_sizes all = {(size_t)op_nibbles(sizes->field), sizes->count, sizes->width};
+    const uint8_t *lists[4];
+    EACH(r, 4) lists[r] = multipliers + r * sizes->spacing * OP_MULTIPLIER_BYTES;
+    combine_lists(&all, out, lists, rows);
+}
+
+/* The first `count` outputs gain one multiple, each of its own entry in a column of a band. */
+OP_STEP void gain_column(const block_sizes *b, vector *sums, const uint8_t *m,
+                         const uint8_t *const *entries) {
+    const strip_sizes *s = &b->strip;
+    EACH(r, b->count) gain_some(s, 1, sums + r * pieces(s), &m, entries[r]);
+}
+
+/* Four short streams defeat the CPU's prefetcher, so each of `count` columns asks for its share of
+ * the next four rows. */
+OP_STEP void gain_columns(const band_block_sizes *b, vector *sums, const uint8_t *multipliers,
+                          const uint8_t *const *rows) {
+    const strip_sizes *s = &b->block.strip;
+    for (size_t j = 0; j < b->block.count; j++) {
+        const uint8_t *entries[4];
+        EACH(line, 2 * s->whole + s->halves)
+        prefetch(rows[3], b->ahead + 4 * j * s->width + 64 * line);
+        EACH(r, 4) entries[r] = rows[r] + j * s->width;
+        gain_column(&(block_sizes){*s, 4, 0}, sums, multipliers + j * OP_MULTIPLIER_BYTES, entries);
+    }
+}
+
 /* Column j of row r is at band + row[r] + j * width. In a triangle, the first three columns lack
- * some of the rows. Four short streams defeat the CPU's prefetcher, so each step asks for its share
- * of the next four rows. */
+ * some of the rows. */
 INLINE void band_strip(const op_four_rows_sizes *sizes, uint8_t *out, const uint8_t *multipliers,
                        const uint8_t *band, size_t whole, size_t halves) {
     const size_t columns = sizes->columns, triangular = sizes->triangular, width = sizes->width;
-    const strip_sizes s = {width, whole, halves, 1, 0, 0};
+    const strip_sizes s = {width, whole, halves, 4, 0};
+    const uint8_t *at[4];
     size_t row[4];
     vector sums[MOST_SUMS];
     EACH(r, 4) row[r] = (r * columns - triangular * op_triangle(r)) * width;
     EACH(k, 4 * pieces(&s)) sums[k] = zero();
-#define GAIN(r, j)                                                         \
-    gain(&s, sums + r * pieces(&s), multipliers + j * OP_MULTIPLIER_BYTES, \
-         band + row[r] + j * width)
     if (triangular) {
-        EACH(j, 3) { EACH(r, j + 1) GAIN(r, j); }
+        EACH(j, 3) {
+            EACH(r, j + 1) at[r] = band + row[r] + j * width;
+            gain_column(&(block_sizes){s, j + 1, 0}, sums, multipliers + j * OP_MULTIPLIER_BYTES,
+                        at);
+        }
     }
-    size_t ahead = row[3] + columns * width;
-    for (size_t j = 3 * triangular; j < columns; j++, ahead += 4 * width) {
-        EACH(line, 2 * whole + halves) prefetch(band, ahead + 64 * line);
-        EACH(r, 4) GAIN(r, j);
+    for (size_t first = 3 * triangular, j = first; j < columns; j += BLOCK) {
+        const size_t ahead = (columns - j + 4 * (j - first)) * width;
+        const band_block_sizes block = {{s, op_least(BLOCK, columns - j), width}, ahead};
+        EACH(r, 4) at[r] = band + row[r] + j * width;
+        gain_columns(&block, sums, multipliers + j * OP_MULTIPLIER_BYTES, at);
     }
-    EACH(r, 4) finish_strip(&(finish_sizes){s, 0}, out + r * width, sums + r * pieces(&s));
+    finish_strip(&(block_sizes){s, 4, width}, out, sums);
 }
 
 OP_CALLED void OP_KERNEL(combine_band)(const op_four_rows_sizes *sizes, uint8_t *out,

@@ -13,10 +13,12 @@ INLINE vector sum_of_bytes(vector x) {
     return x ^ _mm256_alignr_epi8(x, x, 1);
 }
 
-/* The inverse of the scalar that fills `s`, in each byte. */
-INLINE vector inverse_of(size_t field, vector s) {
-    return op_nibbles(field) ? _mm256_shuffle_epi8(load_twice(inverses[field][0]), s & splat(15))
-                             : inverse_256(field, s);
+/* The inverse of the scalar that fills a vector. */
+OP_STEP void inverse_of(const size_t *field, uint8_t *inverse, const vector *s) {
+    const vector all = op_nibbles(*field)
+                           ? _mm256_shuffle_epi8(load_twice(inverses[*field][0]), *s & splat(15))
+                           : inverse_256(*field, *s);
+    *inverse = (uint8_t)_mm_cvtsi128_si32(low_half(all));
 }
 
 /* The number of each row of a column, a byte each. */
@@ -48,7 +50,7 @@ OP_CALLED uint8_t OP_KERNEL(search)(const op_search_sizes *sizes, uint8_t *mask,
         pivot ^= entries & window & ~seen;
     }
     pivot = sum_of_bytes(pivot);
-    *inverse = (uint8_t)_mm_cvtsi128_si32(low_half(inverse_of(field, pivot)));
+    inverse_of(&field, inverse, &pivot);
     return (uint8_t)~_mm_cvtsi128_si32(low_half(_mm256_cmpeq_epi8(pivot, zero())));
 }
 

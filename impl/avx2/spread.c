@@ -18,14 +18,19 @@ OP_STEP void step_column(const step_column_sizes *sizes, uint8_t *column, const 
 
 /* The pivot's row keeps nothing and has the factor 1. To store its bytes one by one would make the
  * next step wait for its loads. */
+OP_STEP void row_factors(const pivot_sizes *sizes, vector *factors, vector *kept,
+                         const uint8_t *c) {
+    EACH(i, sizes->width / 32) {
+        kept[i] = load(all_but(sizes->pivot) + 32 * i);
+        factors[i] = (load(c + 32 * i) & kept[i]) ^ (~kept[i] & splat(1));
+    }
+}
+
 INLINE void spread_by(const op_spread_sizes *sizes, uint8_t *columns, const uint8_t *multipliers,
                       const uint8_t *c, size_t pieces, size_t nibbles) {
     const step_column_sizes one = {32 * pieces, nibbles};
     vector factors[4], kept[4];
-    EACH(i, pieces) {
-        kept[i] = load(all_but(sizes->pivot) + 32 * i);
-        factors[i] = (load(c + 32 * i) & kept[i]) ^ (~kept[i] & splat(1));
-    }
+    row_factors(&(pivot_sizes){one.width, sizes->pivot}, factors, kept, c);
     for (size_t j = 0, count = sizes->count; j < count; j++)
         step_column(&one, columns + j * one.width, multipliers + j * OP_MULTIPLIER_BYTES,
                     (const uint8_t *)factors, (const uint8_t *)kept);

@@ -28,14 +28,6 @@
 typedef __m256i vector;
 typedef __m128i half;
 
-/* The arguments of a leaf that sums, with the distances between its outputs and its lists of
- * multipliers in bytes. */
-typedef struct {
-    uint8_t *out;
-    const uint8_t *multipliers, *rows;
-    size_t count, stride, out_stride, spacing;
-} job;
-
 INLINE vector load(const uint8_t *at) { return _mm256_loadu_si256((const __m256i_u *)at); }
 /* For a value with two uses, which gcc would load twice. */
 INLINE vector load_once(const uint8_t *at) { return *(const volatile __m256i_u *)at; }

@@ -11,6 +11,20 @@ typedef struct {
     size_t width, pieces, outputs, spacing, share, short_tail;
 } wide_strip_sizes;
 
+/* The arguments of a leaf that sums, with the distances between its outputs and its lists of
+ * multipliers in bytes. */
+typedef struct {
+    uint8_t *out;
+    const uint8_t *multipliers, *rows;
+    size_t count, stride, out_stride, spacing;
+} job;
+
+/* The same strip of outputs that start `stride` bytes apart. */
+typedef struct {
+    wide_strip_sizes strip;
+    size_t stride;
+} finish_sizes;
+
 enum { MOST_SUMS = 16 };
 
 INLINE __mmask64 last_bytes(const wide_strip_sizes *s) {
@@ -63,14 +77,18 @@ INLINE wide fold(size_t share, wide sum) {
 }
 
 /* Each output gains its sums. A load that meets a masked store waits, so the loads come first. */
-INLINE void finish(const wide_strip_sizes *s, uint8_t *out, size_t stride, wide *sums) {
-    const size_t last = s->pieces - 1;
+OP_STEP void finish_wide(const finish_sizes *sizes, uint8_t *out, const wide *sums) {
+    const wide_strip_sizes *s = &sizes->strip;
+    const size_t last = s->pieces - 1, stride = sizes->stride;
+    wide totals[MOST_SUMS];
     EACH(r, s->outputs) {
-        wide *own = sums + r * s->pieces;
-        EACH(i, s->pieces) own[i] = fold(s->share, own[i]) ^ load_piece(s, out + r * stride, i);
+        EACH(i, s->pieces) {
+            const size_t k = r * s->pieces + i;
+            totals[k] = fold(s->share, sums[k]) ^ load_piece(s, out + r * stride, i);
+        }
     }
     EACH(r, s->outputs) {
-        const wide *own = sums + r * s->pieces;
+        const wide *own = totals + r * s->pieces;
         EACH(i, last) store_wide(out + r * stride + 64 * i, own[i]);
         _mm512_mask_storeu_epi8(out + r * stride + 64 * last, last_bytes(s), own[last]);
     }
@@ -91,7 +109,7 @@ INLINE void strip(job j, size_t width, size_t outputs, size_t pieces, size_t sha
     }
     for (; k < j.count; k++)
         GAIN(single, k);
-    finish(&s, j.out, j.out_stride, sums);
+    finish_wide(&(finish_sizes){s, j.out_stride}, j.out, sums);
 }
 
 INLINE void strips(job j, size_t width, size_t outputs) {
@@ -149,7 +167,7 @@ INLINE void band_strip(const op_four_rows_sizes *sizes, uint8_t *out, const uint
     for (; share > 1 && j < columns; j++) {
         EACH(r, 4) GAIN_ROW(single, r, j);
     }
-    finish(&(wide_strip_sizes){width, 1, 4, 0, share, 0}, out, width, sums);
+    finish_wide(&(finish_sizes){{width, 1, 4, 0, share, 0}, width}, out, sums);
 }
 
 OP_CALLED void OP_KERNEL(combine_band)(const op_four_rows_sizes *sizes, uint8_t *out,

@@ -20,16 +20,22 @@ OP_STEP void step_wide_column(const op_add_sizes *sizes, uint8_t *column, const 
 }
 
 /* The pivot's row is treated as in avx2/spread.c. */
-INLINE void spread_by(const op_spread_sizes *sizes, uint8_t *columns, const uint8_t *multipliers,
-                      const uint8_t *c, size_t pieces) {
-    const op_add_sizes one = {32 * pieces};
-    wide factors[2], kept[2];
+OP_STEP void wide_row_factors(const pivot_sizes *sizes, wide *factors, wide *kept,
+                              const uint8_t *c) {
+    const size_t pieces = sizes->width / 32;
     EACH(i, (pieces + 1) / 2) {
         const uint8_t *at = c + 64 * i;
         const wide given = 2 * i + 1 < pieces ? load_wide(at) : _mm512_zextsi256_si512(load(at));
         kept[i] = load_wide(all_but(sizes->pivot) + 64 * i);
         factors[i] = (given & kept[i]) ^ (~kept[i] & _mm512_set1_epi8(1));
     }
+}
+
+INLINE void spread_by(const op_spread_sizes *sizes, uint8_t *columns, const uint8_t *multipliers,
+                      const uint8_t *c, size_t pieces) {
+    const op_add_sizes one = {32 * pieces};
+    wide factors[2], kept[2];
+    wide_row_factors(&(pivot_sizes){one.width, sizes->pivot}, factors, kept, c);
     for (size_t j = 0, count = sizes->count; j < count; j++)
         step_wide_column(&one, columns + j * one.width, multipliers + j * OP_MULTIPLIER_BYTES,
                          factors, kept);

@@ -6,9 +6,9 @@ typedef struct {
     size_t field, count, width, rows, columns;
 } factor_sizes;
 
-/* The same for a whole column of batches, which start `stride` bytes apart. */
+/* The same for `taken` whole columns of batches, whose rows start `stride` bytes apart. */
 typedef struct {
-    size_t field, stride, width, rows, columns;
+    size_t field, stride, width, rows, columns, taken;
 } column_sizes;
 
 /* The scratch starts with the multipliers of O, so that a caller that aligns it aligns them. Room
@@ -34,7 +34,7 @@ OP_OWN_FRAME void times_factor(const factor_sizes *sizes, uint8_t *out, const ui
 /* sums = O' * column. The batches are first gathered in `panel`. */
 OP_OWN_FRAME void times_column(const column_sizes *sizes, uint8_t *sums, const uint8_t *of_o,
                                const uint8_t *column, uint8_t *panel) {
-    const size_t rows = sizes->rows, width = sizes->width;
+    const size_t rows = sizes->rows, width = sizes->taken * sizes->width;
     for (size_t i = 0; i < rows; i++)
         memcpy(panel + i * width, column + i * sizes->stride, width);
     memset(sums, 0, sizes->columns * width);
@@ -53,8 +53,8 @@ OP_OWN_FRAME void add_upper(const op_map_sizes *sizes, uint8_t *corner, const ui
     const size_t oil = sizes->second, width = sizes->width;
     for (size_t first = 0, taken; first < oil; first += taken) {
         taken = panel_columns(oil - first, width);
-        const column_sizes panel = {sizes->field, oil * width, taken * width, sizes->first, oil};
-        times_column(&panel, room, of_o, cross + first * width, room + oil * panel.width);
+        const column_sizes panel = {sizes->field, oil * width, width, sizes->first, oil, taken};
+        times_column(&panel, room, of_o, cross + first * width, room + oil * taken * width);
         const uint8_t *sum = room;
         for (size_t r = 0; r < oil; r++)
             for (size_t c = first; c < first + taken; c++, sum += width)
@@ -93,10 +93,11 @@ OP_CALLED void OP_KERNEL(derive_layers)(const op_map_sizes *sizes, uint8_t *bloc
     prepare_factor(&first, of_t1, t);
     for (size_t c = 0, taken; c < o2; c += taken) {
         taken = panel_columns(o2 - c, width);
-        const column_sizes panel = {field, o2 * width, taken * width, v, o1};
-        times_column(&panel, sums, of_t1, block3 + c * width, sums + o1 * panel.width);
+        const column_sizes panel = {field, o2 * width, width, v, o1, taken};
+        times_column(&panel, sums, of_t1, block3 + c * width, sums + o1 * taken * width);
         for (size_t r = 0; r < o1; r++)
-            add(block6 + (r * o2 + c) * width, sums + r * panel.width, panel.width);
+            for (size_t k = 0; k < taken; k++)
+                add(block6 + (r * o2 + c + k) * width, sums + (r * taken + k) * width, width);
     }
 
     uint8_t *joined = scratch + op_derive_scratch(&second);

@@ -21,11 +21,11 @@ INLINE void multiplier_of(size_t field, uint8_t *multiplier, uint8_t scalar) {
 }
 
 /* The whole table is read. */
-static uint8_t inverse_of(size_t field, uint8_t scalar) {
+OP_STEP void inverse_of(const size_t *field, uint8_t *inverse, const uint8_t *scalar) {
     block found = {0}, k = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     for (size_t at = 0; at < 256; at += BLOCK, k += BLOCK)
-        found ^= load(inverses[field][at / 32] + at % 32) & (block)(k == splat(scalar));
-    return sum_of_bytes(found);
+        found ^= load(inverses[*field][at / 32] + at % 32) & (block)(k == splat(*scalar));
+    *inverse = sum_of_bytes(found);
 }
 
 /* out += multiplier * row. Every such product is a call of `combine` on one row, so that a proof
@@ -145,7 +145,7 @@ OP_CALLED uint8_t OP_KERNEL(search)(const op_search_sizes *sizes, uint8_t *mask,
         pivot ^= column[k] & searching;
         searching &= zero_mask(column[k]);
     }
-    *inverse = inverse_of(sizes->field, pivot);
+    inverse_of(&sizes->field, inverse, &pivot);
     return (uint8_t)~zero_mask(pivot);
 }
 

@@ -1,6 +1,5 @@
 """SAW's proofs that the C kernels, as LLVM bitcode, equal their Cryptol. See docs/saw.md."""
 
-from oilproof.proofs.saw.coverage import covers
 from oilproof.proofs.saw.prover import plan
 
-__all__ = ["covers", "plan"]
+__all__ = ["plan"]

@@ -1,5 +1,6 @@
 """LLVM bitcode of one back end, from the sources that ship, and the calls between its kernels."""
 
+import hashlib
 import re
 import subprocess
 import sys
@@ -26,6 +27,9 @@ _PLAIN = ("-O0", "-Xclang", "-disable-O0-optnone")
 _CALLS = ("-DOP_STEP=__attribute__((noinline, weak))", "-DOP_OWN_FRAME=OP_STEP")
 _NO_BARRIER = ("-include", FOLDER / "barrier.h")
 _SECONDS = 600
+_FUNCTION = re.compile(r"^define [^@]*@([\w.]+)\(.*?^}", re.MULTILINE | re.DOTALL)
+# Hints for the optimiser, whose numbers shift with every edit. SAW runs the code without them.
+_METADATA = re.compile(r", ![\w.]+ !\d+|^!.*\n", re.MULTILINE)
 
 
 class BuildError(OilproofError):
@@ -77,7 +81,9 @@ class Bitcode:
         self._compile(*_FOR_SAW, *_OPTIMISED, *self._instructions, *own)
         self._llvm("llvm-link", *sorted(self._build.glob("*.bc")), "-o", "linked")
         self._text = self._llvm("opt", "-passes=sroa", "-S", "linked")
-        (self._build / "routed.ll").write_text(routes.with_stubs(self._text, backend))
+        self._text = routes.with_stubs(self._text, backend)
+        (self._build / "routed.ll").write_text(self._text)
+        self._digests: dict[str, str] = {}
         self._llvm("llvm-as", "routed.ll", "-o", "../kernels.bc")
 
     def _llvm(self, tool: str, *arguments: str | Path) -> str:
@@ -95,11 +101,21 @@ class Bitcode:
         return _run(clang(), *flags, *(f"-I{f}" for f in folders), *arguments, cwd=self._build)
 
     @cached_property
+    def _bodies(self) -> dict[str, str]:
+        return {found[1]: found[0] for found in _FUNCTION.finditer(self._text)}
+
+    @cached_property
     def _callees(self) -> dict[str, list[str]]:
-        bodies = re.findall(
-            r"^define [^@]*@([\w.]+)\((.*?)^}", self._text, re.MULTILINE | re.DOTALL
-        )
-        return {name: re.findall(r"\bcall [^@\n]*@([\w.]+)\(", body) for name, body in bodies}
+        pattern = re.compile(r"\bcall [^@\n]*@([\w.]+)\(")
+        return {name: pattern.findall(body) for name, body in self._bodies.items()}
+
+    def digest(self, symbol: str) -> str:
+        """Of all that SAW may run for this function: its code, its callees' and every constant."""
+        if symbol not in self._digests:
+            code = (self._bodies.get(name, name) for name in self.reached(symbol))
+            text = _METADATA.sub("", "\n".join([_FUNCTION.sub("", self._text), *code]))
+            self._digests[symbol] = hashlib.sha256(text.encode()).hexdigest()
+        return self._digests[symbol]
 
     def reached(self, symbol: str) -> list[str]:
         """This function and all that it may call."""
@@ -121,7 +137,14 @@ class Bitcode:
     def _members(self) -> dict[str, int]:
         """The length of the struct of sizes, for each function that has a lemma."""
         kernels = {f"oilproof_{self.backend}_{name}": k.members for name, k in KERNELS.items()}
+        # Callers run through these two: the parts that they call have lemmas that serve more sizes.
+        del kernels[f"oilproof_{self.backend}_derive"]
+        if self.defines("combine_lists"):
+            del kernels[f"oilproof_{self.backend}_combine4"]
         return {s: len(members) for s, members in (kernels | MEMBERS).items() if self.defines(s)}
+
+    def has_lemma(self, symbol: str) -> bool:
+        return symbol in self._members
 
     @cached_property
     def _tracer(self) -> tuple[Path, Path]:

@@ -6,14 +6,15 @@ from oilproof.proofs.contracts import Contract
 from oilproof.proofs.contracts.layout import Target
 from oilproof.proofs.saw import rules
 from oilproof.proofs.saw.meaning import as_listed
-from oilproof.proofs.saw.steps import ALGEBRA, STRUCTURE, Callees, Step, Tactic, defined
+from oilproof.proofs.saw.steps import ALGEBRA, STRUCTURE, Callees, Step, Tactic, results_of
 
-_TABLES = ["times_row", "table"]
+_TABLES = [rules.TIMES_ROW, rules.TABLE]
 _KEY_ROWS = ["Memory::mirror_row"]
 
 # The functions of the specification between a kernel that calls leaves and `scale`.
 _TO_SCALE = [
-    "combine_each",
+    "Multipliers::combine_each",
+    "K::combine4",
     "K::product",
     "K::public_map",
     "K::substitute",
@@ -50,7 +51,7 @@ def _nested_blocks(call: Contract, callees: Callees, own: list[str]) -> Tactic:
     """At depth 2 z3 does not finish unless each product of two blocks is one opaque value."""
     half = dict(call.sizes)["side"] // 2
     products = [step for each, step in callees.items() if each.kernel == "unpacked_product"]
-    opened = [defined(name) for step in products for name, _ in step.defines]
+    opened = results_of(products)
     equations = [rules.compose(half)]
     if call.kernel == "invert":
         equations.append(rules.assemble(half))
@@ -63,9 +64,6 @@ def _tactic(call: Contract, callees: Callees, own: list[str]) -> Tactic:
     summing = [each for each in callees if each.kernel.startswith("combine")]
     widths = sorted({8 * dict(each.sizes)["width"] for each in summing})
     scales = list(map(rules.scale, widths))
-    if call.kernel == "eliminate":
-        equations = rules.eliminate(sizes["side"], sizes["lead"], sizes["count"])
-        return Tactic(STRUCTURE, ["column_step", "has_pivot", *_KEY_ROWS], equations, own)
     if call.kernel == "expand_rotations":
         return Tactic(ALGEBRA)
     if call.kernel == "substitute_public":
@@ -99,4 +97,4 @@ def lemma(call: Contract, callees: Callees) -> Step:
     claim = as_listed(
         call, unit=sizes["side"] // 2 if call.kernel == "invert" and sizes["depth"] else 0
     )
-    return claim.verified(callees, _tactic(call, callees, claim.own))
+    return claim.verified(callees, rules.with_pairs(_tactic(call, callees, claim.own), callees))

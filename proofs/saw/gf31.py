@@ -4,35 +4,25 @@ There is none for `gf31_combine`, nor so for the kernels that are built on it. T
 (x % 31 + y) % 31 = (x + y) % 31, which is hard for a solver that works on bits.
 """
 
-import shutil
+import hashlib
 from pathlib import Path
 
 from oilproof.proofs import model
 from oilproof.proofs.contracts import Contract
-from oilproof.proofs.saw.bitcode import FOLDER, SOURCES, _run, clang, generated
+from oilproof.proofs.saw.bitcode import SOURCES, _run, clang, generated
 from oilproof.proofs.saw.meaning import as_listed
 from oilproof.proofs.saw.script import Script
 from oilproof.proofs.saw.steps import STRUCTURE, Step, Tactic
 
 _KERNELS = ("gf31_unpack", "gf31_vanishes", "gf31_spread")
 
-_HEADER = """\
-// The proofs of some portable leaves over gf31.
-
-include "gate.saw";
-include "memory.saw";
-import "model/GF31.cry" as K;
-
-code <- llvm_load_module "kernels.bc";
-let models = [] : [LLVMSpec];
-
-include "gf31.saw";
-"""
-
 _LANE = Step(
     "one_lane",
     "multiply_add",
-    'llvm_verify code "multiply_add" [] false lane (by_structure [])',
+    "proved_function",
+    '"multiply_add" lane',
+    "[] (by_structure [])",
+    "granted_function",
     symbol="multiply_add",
 )
 
@@ -41,25 +31,21 @@ def has_script(contract: Contract) -> bool:
     return contract.backend == "portable" and contract.kernel in _KERNELS
 
 
-def inputs(sources: Path) -> list[Path]:
-    """The C and the Cryptol that these proofs are about."""
-    code = [sources / "circulant" / name for name in ("portable.c", "gf31.h")]
-    return [*code, *model.files("gf31")]
-
-
 class Gf31Script(Script):
     """Fills `folder` like its base class, with the bitcode of impl/circulant/portable.c."""
 
     def __init__(self, folder: Path, sources: Path = SOURCES) -> None:
-        self.folder, sources = folder, sources.absolute()
-        model.copy(folder)
-        for name in ("gate.saw", "memory.saw", "Memory.cry", "gf31.saw"):
-            shutil.copy(FOLDER / name, folder)
+        sources = sources.absolute()
+        self._furnish(folder, model.module("gf31"), "portable", [])
+        self.header += 'include "gf31.saw";\n'
+        self.libraries["F"] = "model::Field31"
         headers = (sources, sources / "include", generated(folder, sources))
         flags = ["-std=c11", "-DOP_BACKEND=portable", *(f"-I{each}" for each in headers)]
         flags += ["-O1", "-fno-inline-functions", "-emit-llvm", "-c", "-o", "kernels.bc"]
         _run(clang(), *flags, sources / "circulant" / "portable.c", cwd=folder)
-        self.header, self.imports = _HEADER, "import Memory as Memory\nimport model::GF31 as K\n"
+
+    def _code_digest(self, symbol: str) -> str:
+        return hashlib.sha256((self.folder / "kernels.bc").read_bytes()).hexdigest()
 
     def claim(self, contract: Contract) -> Step:
         if contract.kernel == "gf31_spread":

@@ -8,10 +8,20 @@ from pathlib import Path
 from oilproof.backends import BACKENDS
 from oilproof.proofs.contracts import Buffer, Contract, Part
 from oilproof.proofs.contracts.records import MODULE_MARK
-from oilproof.proofs.saw.steps import Claim, kind, label
+from oilproof.proofs.saw.steps import Claim, label
 
 # The buffers and parts that hold a key, whose rows the C only hands to leaves.
 _KEYS = {"map", "band", "central", "blocks", "square", "second_f5", "second_f6"}
+# The buffers that hold the scalars of key derivation, whose proofs leave both mirrors opaque.
+_FACTORS = {"o", "t"}
+
+
+def _kind(buffer: Buffer, tables: str) -> str:
+    """The memory specification of a buffer. `tables` names the function that makes multipliers."""
+    if buffer.multipliers:
+        return f"multipliers_of {tables} {buffer.length} {8 * buffer.input_bytes}"
+    kinds = ("scratch", "writes"), ("reads", "updates")
+    return f"{kinds[buffer.read][bool(buffer.results)]} {8 * buffer.length}"
 
 
 def _read(part: Part, buffer: Buffer) -> str:
@@ -21,6 +31,8 @@ def _read(part: Part, buffer: Buffer) -> str:
     offset = buffer.input_bytes - part.starts()[-1] - part.width
     each = Part(part.name, (part.count,), part.width, offset, part.stride)
     reader = "read_rows" if _KEYS & {buffer.name, part.name} and not buffer.written else "read"
+    if buffer.name in _FACTORS:
+        reader = "read_plainly"
     rows = f"Memory::{reader} ({each.slice(f'{buffer.name}_word')})"
     if len(part.shape) == 2:
         return f"split`{{{part.shape[0]}, {part.shape[1]}}} ({rows})"
@@ -61,8 +73,14 @@ def as_listed(contract: Contract, name: str = "", unit: int = 0) -> Claim:
     functions = [f"\\{inputs} ->\n  ({each} where{lines})" for each in (*outputs, *values)]
     functions = [text.replace(MODULE_MARK, "K::") for text in functions]
     stated = [f"K::{name}" for name in re.findall(r"\bop_\w+", contract.body)]
-    buffers = list(map(kind, contract.buffers))
-    return Claim(contract, name or label(contract), functions, buffers, stated)
+    name = name or label(contract)
+    buffers = [_kind(buffer, f"{name}_tables") for buffer in contract.buffers]
+    helpers = [
+        (f"{name}_tables", f"Multipliers::tables`{{{buffer.input_bytes}}}")
+        for buffer in contract.buffers
+        if buffer.multipliers
+    ]
+    return Claim(contract, name, functions, buffers, stated, helpers)
 
 
 def table_bits(call: Contract) -> int:
@@ -71,7 +89,9 @@ def table_bits(call: Contract) -> int:
 
 def words(name: str, count: int, width: int, stride: int) -> str:
     """The rows in the word of this name, the last first."""
-    return Part(name, (count,), width, 0, stride).slice(name).replace(MODULE_MARK, "K::")
+    if stride < width:
+        return f"Memory::overlapping`{{{count}, {8 * width}, {8 * stride}}} {name}"
+    return f"Memory::spaced`{{{count}, {8 * width}, {8 * (stride - width)}}} {name}"
 
 
 def on_words(call: Contract, buffers: Sequence[tuple[str, str, int]], *results: str) -> Claim:

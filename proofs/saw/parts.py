@@ -1,7 +1,7 @@
 """The parts of kernels that have a lemma but no place in the list of contracts.
 
 The C marks each with OP_STEP or OP_OWN_FRAME. A part is described as a contract is, so the same
-code proves both. Where it has no Cryptol here, leaves.py states what it does.
+code proves both. Where it has no Cryptol here, its lemma states what it does.
 """
 
 from collections.abc import Sequence
@@ -10,18 +10,28 @@ from dataclasses import replace
 from oilproof.proofs.contracts import KERNELS, Contract, contract
 from oilproof.proofs.contracts.layout import Target, reads, rows, updates, writes
 
-_STRIP = ("width", "whole", "halves", "outputs", "spacing", "paired")
+_STRIP = ("width", "whole", "halves", "outputs", "paired")
+_BLOCK = (*_STRIP, "count", "stride")
+_WIDE = ("width", "pieces", "outputs", "spacing", "share", "short_tail")
 
 MEMBERS = {
     "gain": _STRIP,
-    "finish_strip": (*_STRIP, "output"),
+    **dict.fromkeys(("gain_rows", "gain_column", "gain_columns", "finish_strip"), _BLOCK),
+    "combine_lists": ("nibbles", "count", "width"),
+    "gain_wide": _WIDE,
+    "gain_wide_column": (*_WIDE, "count"),
+    "finish_wide": (*_WIDE, "stride"),
+    "inverse_of": ("field",),
+    **dict.fromkeys(("row_factors", "wide_row_factors"), ("width", "pivot")),
+    "step_column": ("width", "nibbles"),
+    "step_wide_column": ("width",),
     "add_multiple": ("width",),
-    "prepare_few": KERNELS["prepare"].members,
+    "prepare_few": ("action", "count"),
     "masked_sums": KERNELS["combine"].members,
     "eliminate_step": ("field", "height", "left", "i", "end"),
     "prepare_factor": KERNELS["derive"].members,
     "times_factor": ("field", "count", "width", "rows", "columns"),
-    "times_column": ("field", "stride", "width", "rows", "columns"),
+    "times_column": ("field", "stride", "width", "rows", "columns", "taken"),
     "add_upper": KERNELS["derive"].members,
     "unpacked_product": KERNELS["product"].members,
     "substitute_oil": KERNELS["substitute"].members,
@@ -41,7 +51,7 @@ def _unpacked_product(bare: Contract) -> Contract:
         reads("scalars", rows("scalars", outputs, count, 1)),
         reads("rows", rows("rows", count, width)),
     )
-    return replace(bare, buffers=buffers, body="combine_each out scalars rows")
+    return replace(bare, buffers=buffers, body="Multipliers::combine_each out scalars rows")
 
 
 def _substitute_oil(bare: Contract) -> Contract:

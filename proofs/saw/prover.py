@@ -6,6 +6,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
+from importlib import metadata
 from pathlib import Path
 
 from oilproof import tools
@@ -14,14 +15,18 @@ from oilproof.lifeline import Lifeline
 from oilproof.parameters import find
 from oilproof.proofs.contracts import Contract
 from oilproof.proofs.report import Gap, Plan, Result, Task
-from oilproof.proofs.saw import coverage, session
+from oilproof.proofs.saw import chain, routes, scope
 from oilproof.proofs.saw.bitcode import SOURCES, clang
 from oilproof.proofs.saw.gf31 import script_for
 from oilproof.proofs.saw.install import version
-from oilproof.proofs.saw.steps import Step
 
 NAME = "saw"
 DEFAULT_SECONDS = 1200
+
+_PARTS = {
+    **dict.fromkeys(("derive", "derive_layers", "expand_rotations"), "keys"),
+    **dict.fromkeys(("evaluate_band", "public_map", "product", "combine4"), "verifying"),
+}
 
 Listener = Callable[[Contract, Result], None]
 
@@ -38,17 +43,19 @@ def time_limit() -> float:
 
 
 def batches(contracts: Iterable[Contract]) -> dict[str, list[Contract]]:
-    """The contracts that share lemmas, and so a process, under a name for each such batch."""
+    """The contracts that share the most lemmas, under a name for each such batch."""
     found = defaultdict(list)
     for each in contracts:
-        scheme, sizes = find(each.scheme), dict(each.sizes)
-        tiled = each.kernel.startswith("derive") or each.kernel in ("product", "combine4")
-        part = (
-            "keys and batches" if tiled or sizes.get("points", 1) > 1 else "signing and verifying"
-        )
-        oil = " and ".join(map(str, scheme.oil))
-        found[f"{each.backend} {each.field} with oil {oil}, {part}"].append(each)
+        scheme = find(each.scheme)
+        sizes = ", ".join(map(str, (scheme.vinegar, *scheme.oil)))
+        part = _PARTS.get(each.kernel, "signing")
+        found[f"{each.backend} {each.field} ({sizes}), {part}"].append(each)
     return found
+
+
+def provers() -> str:
+    """The versions of SAW and of the z3 that it is given."""
+    return f"{version()} with z3 {metadata.version('z3-solver')}"
 
 
 def prove(
@@ -61,31 +68,23 @@ def prove(
     results: list[Result] = []
     with Lifeline("oilproof-saw-") as lifeline:
         script = script_for(contracts[0].backend, contracts[0].field, lifeline.folder, sources)
-        goals = {each.name: script.claim(each) for each in contracts}
-        waiting, seconds = list(contracts), 0.0
-
-        def heard(step: Step, verdict: session.Verdict) -> None:
-            nonlocal seconds
-            seconds += verdict.seconds
-            ended = [each for each in waiting if goals[each.name].name == step.name]
-            for each in ended:
-                waiting.remove(each)
+        named = {each.name: script.claim(each) for each in contracts}
+        for goal, verdict in chain.prove(script, list(named.values()), provers(), limit):
+            symbols = {routes.unrouted(step.symbol) for step in goal.closure().values()} - {""}
+            for each in (each for each in contracts if named[each.name] is goal):
                 result = Result(
                     each.scheme,
                     each.kernel,
                     each.backend,
                     NAME,
                     verdict.status,
-                    round(seconds, 2),
-                    tuple(sorted({s.symbol for s in step.closure().values()} - {""})),
+                    round(verdict.seconds, 2),
+                    tuple(sorted(symbols)),
                     dict(each.sizes),
                     verdict.detail,
                 )
                 results.append(result)
                 listener(each, result)
-            seconds = 0 if ended else seconds
-
-        session.run(script, list(goals.values()), limit, heard)
     return results
 
 
@@ -97,22 +96,25 @@ def _tell(contract: Contract, result: Result) -> None:
 
 def plan(contracts: Sequence[Contract], library: Path) -> Plan:
     """What SAW will do. It reads the sources, and not the library that was built from them."""
-    prover, limit = version(), time_limit()
+    prover, limit = provers(), time_limit()
     clang()
     tools.require("z3", "SAW needs it, so install the Python package z3-solver")
+    reasons = [(each, scope.gap(each) or _untraceable(each)) for each in contracts]
     tasks = [
         Task(name, partial(prove, batch, limit, _tell), _cost(batch))
-        for name, batch in batches(filter(coverage.attempts, contracts)).items()
+        for name, batch in batches(each for each, reason in reasons if not reason).items()
     ]
     gaps = [
-        Gap(
-            c.scheme, c.kernel, c.backend, NAME, "SAW has not been seen to finish it", dict(c.sizes)
-        )
-        for c in contracts
-        if not coverage.attempts(c)
+        Gap(c.scheme, c.kernel, c.backend, NAME, why, dict(c.sizes)) for c, why in reasons if why
     ]
     return Plan(prover, tasks, gaps)
 
 
+def _untraceable(contract: Contract) -> str:
+    return ""
+
+
 def _cost(batch: list[Contract]) -> float:
-    return sum(coverage.entries()[name]["seconds"] for name in {each.name for each in batch})
+    """It grows with the bytes that the kernels read."""
+    distinct = {each.name: each for each in batch}.values()
+    return sum(buffer.length for each in distinct for buffer in each.inputs)

@@ -17,6 +17,7 @@ _STUBS = 16
 _CHOSEN_BY = {
     "combine": 0,
     "combine4": 1,
+    "combine_lists": 1,
     "combine_band": 0,
     "times_factor": 1,
     "eliminate_step": 3,
@@ -67,5 +68,10 @@ def routed(call: Contract, lemma: Step) -> Step:
     if call.kernel not in _CHOSEN_BY:
         return lemma
     stub = f"{call.symbol}_via{call.sizes[_CHOSEN_BY[call.kernel]][1] % _STUBS}"
-    statement = lemma.statement.replace(f'code "{call.symbol}"', f'code "{stub}"')
-    return replace(lemma, name=f"{lemma.name}_routed", statement=statement)
+    claim = lemma.claim.replace(f'"{call.symbol}"', f'"{stub}"')
+    return replace(lemma, name=f"{lemma.name}_routed", claim=claim, symbol=stub)
+
+
+def unrouted(symbol: str) -> str:
+    """The function that a stub calls. Any other name stays."""
+    return re.sub(r"_via\d+$", "", symbol)

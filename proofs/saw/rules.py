@@ -1,30 +1,70 @@
-"""The equations by which proofs rewrite, at any sizes. A width `w` is in bits."""
+"""The equations by which more than one kind of proof rewrites. A width `w` is in bits."""
 
+from dataclasses import replace
+from functools import cache
 from itertools import accumulate
 
 from oilproof.proofs.saw.meaning import words
-from oilproof.proofs.saw.steps import ALGEBRA, STRUCTURE, Step, Tactic, given, rule
+from oilproof.proofs.saw.steps import ALGEBRA, STRUCTURE, Callees, Step, Tactic, rule
+
+TABLE, TIMES_ROW = "Multipliers::table", "Sums::times_row"
 
 _PRODUCTS = [f"Fields::{name}" for name in ("gf16", "gf256", "gf16_tower", "gf256_tower")]
 _EVALUATED = Tactic(STRUCTURE)
-BY_BYTES = Tactic(STRUCTURE, _PRODUCTS, [given("table_multiplies")], ["times_row"])
+_MULTIPLIES = f"\\s b -> Sums::times_byte ({TABLE} s) b == K::mul s b"
+_BY_MUL = rule("table_multiplies", [], _MULTIPLIES, Tactic(ALGEBRA))
+BY_BYTES = Tactic(STRUCTURE, _PRODUCTS, [_BY_MUL], [TIMES_ROW])
 
 
+@cache
 def scale(w: int) -> Step:
-    claim = f"\\s (row : [{w}]) -> K::scale s row == times_row (table s) row"
+    claim = f"\\s (row : [{w}]) -> K::scale s row == {TIMES_ROW} ({TABLE} s) row"
     return rule("scale", [w], claim, BY_BYTES)
 
 
-def mirror_twice(w: int) -> Step:
-    claim = f"\\(x : [{w}]) -> Memory::mirror (Memory::mirror x) == x"
-    return rule("mirror_twice", [w], claim, _EVALUATED)
+def mirrors(w: int) -> list[Step]:
+    """For a goal that has been evaluated with both mirrors opaque."""
+    claims = {
+        "mirror_twice": "Memory::mirror (Memory::mirror x) == x",
+        "mirror_row": "Memory::mirror_row x == Memory::mirror x",
+    }
+    return [rule(name, [w], f"\\(x : [{w}]) -> {c}", _EVALUATED) for name, c in claims.items()]
 
 
-def add_multiple(w: int) -> Step:
-    """The step of the portable `combine`, on rows."""
-    total = "Memory::mirror out ^ times_row t (Memory::mirror_row row)"
-    claim = f"\\(out : [{w}]) t row -> add_multiple out t row == Memory::mirror ({total})"
-    return rule("add_multiple", [w], claim, Tactic(ALGEBRA, ["times_byte"]))
+@cache
+def plus_twice(w: int) -> Step:
+    claim = f"\\out a b -> Sums::plus`{{{w}}} (Sums::plus out a) b == Sums::plus out (a ^ b)"
+    return rule("plus_twice", [w], claim, _EVALUATED)
+
+
+def strips(widths: list[int]) -> list[Step]:
+    """Sums in a row that the C cuts into strips of these many bits, in order."""
+    ends = list(accumulate(widths))
+    w, pieces = ends[-1], list(zip(widths, ends, strict=True))
+    of_row = [f"(take`{{{width}}} (drop`{{{end - width}}} total))" for width, end in pieces]
+    of_word = [f"(take`{{{width}}} (drop`{{{w - end}}} word))" for width, end in pieces]
+    both = list(zip(of_row, of_word, strict=True))
+    gains = " #\n  ".join(f"({sum_} ^ Sums::term t {word})" for sum_, word in both)
+    pluses = " #\n  ".join(f"Sums::plus {word} {sum_}" for sum_, word in reversed(both))
+    claims = {
+        "gained_strips": f"\\total t word -> Sums::gained`{{{w}}} total t word == {gains}",
+        "plus_strips": f"\\word total -> Sums::plus`{{{w}}} word total == {pluses}",
+    }
+    tactic = Tactic(ALGEBRA, ["Sums::times_byte"])
+    return [rule(name, [w, widths[0]], claim, tactic) for name, claim in claims.items()]
+
+
+def with_pairs(tactic: Tactic, callees: Callees) -> Tactic:
+    """Meets a callee's precondition too: to pair multipliers from `prepare` changes nothing."""
+    if not any(step.conditional for step in callees.values()):
+        return tactic
+    functions = [f"Tables::{name}_of_pair" for name in ("first", "second")]
+    claims = (
+        f"\\a b -> {function} ({TABLE} a) ({TABLE} b) == {TABLE} {kept}"
+        for function, kept in zip(functions, "ab", strict=True)
+    )
+    later = [rule("paired", [k], claim, Tactic(ALGEBRA)) for k, claim in enumerate(claims)]
+    return replace(tactic, pairable=Tactic(STRUCTURE, [TABLE], later=later, hidden=functions))
 
 
 def stored_total(count: int, w: int) -> Step:
@@ -56,83 +96,25 @@ def masked_sum(n: int) -> Step:
     return rule("masked_sum", [n], claim, _EVALUATED)
 
 
-def word_step(n: int, top: int, end: int) -> list[Step]:
-    """A step on a column of n bytes, from the leaves. They search only some vectors of it."""
-    searched, w = -(-end // 32) * 32 - top, 8 * n
-
-    def window(word: str) -> str:
-        return f"(take`{{{8 * searched}, {8 * top}}} (drop`{{{8 * (n - top - searched)}}} {word}))"
-
-    search = f"searched`{{{searched}}} (zero # j) {end - top} {window('c')}"
-    c, column = (f"(turned`{{{n}}} {word})" for word in ("c", "column"))
-    row = f"(row_at`{{{top}}} j) K::size`{{{end}}}"
-    entry = (
-        f"\\j c column -> pivot_entry`{{{n}}} {row} {c} {column} ==\n"
-        f"  (selected`{{{searched}}} r.1 r.0 {window('column')} where r = {search})"
+def search(n: int) -> list[Step]:
+    """The results of `K::search`, from its mask."""
+    claim = (
+        f"\\start end c -> K::search`{{{n}}} start end c == ((mask, K::inverse p, p != 0) where\n"
+        f"  mask = Elimination::marked_rows`{{{n}}} start end c\n"
+        f"  p = K::masked_sum`{{{n}}} mask c)"
     )
-    flag = f"\\j c -> word_flag`{{{n}, {top}, {end}}} j c == ({search}).2"
-    stepped = (
-        f"\\i s c column -> turned`{{{n}}} (stepped`{{{n}}} i s {c} {column}) ==\n"
-        f"  with_entry`{{{n}}} i s (add_multiple column (table s) c)"
-    )
-    opened = ["word_flag", "pivot_entry", "has_pivot", "searched", "selected", "K::search"]
-    by_bytes = Tactic(
-        STRUCTURE, ["K::mul", "K::inverse"], [*map(masked_sum, (n, searched))], opened
-    )
-    by_table = Tactic(
-        ALGEBRA, ["times_byte", "table", "K::with_byte"], [scale(w)], ["stepped"], True
-    )
-    return [
-        rule("pivot_entry", [n, top, end], entry, by_bytes),
-        rule("word_flag", [n, top, end], flag, by_bytes),
-        rule("stepped", [n], stepped, by_table),
-    ]
-
-
-def strips(widths: list[int]) -> Step:
-    """A product with a row that the C cuts into strips of these many bits, in order."""
-    ends = list(accumulate(widths))
-    w = ends[-1]
-    each = " # ".join(
-        f"times_row t (take`{{{width}}} (drop`{{{end - width}}} row))"
-        for width, end in zip(widths, ends, strict=True)
-    )
-    claim = f"\\t (row : [{w}]) -> times_row t row == {each}"
-    return rule("strips", [w, widths[0]], claim, Tactic(STRUCTURE, ["times_byte"]))
+    return [rule("search", [n], claim, Tactic(STRUCTURE, ["K::inverse"])), masked_sum(n)]
 
 
 def assemble(h: int) -> Step:
-    claim = f"\\blocks -> K::assemble`{{{h}}} blocks == assembled`{{{h}}} blocks"
+    claim = f"\\blocks -> K::assemble`{{{h}}} blocks == Multipliers::assembled`{{{h}}} blocks"
     return rule("assemble", [h], claim, _EVALUATED)
 
 
 def compose(h: int) -> Step:
     """The C adds a product of two blocks to a third, one row at a time."""
     claim = (
-        f"\\outs lists rows -> combine_each`{{{h}, {h}, {8 * h}}} outs lists rows ==\n"
+        f"\\outs lists rows -> Multipliers::combine_each`{{{h}, {h}, {8 * h}}} outs lists rows ==\n"
         f"  outs ^ K::compose`{{{h}}} rows (map join lists)"
     )
     return rule("compose", [h], claim, Tactic(STRUCTURE, ["K::scale"]))
-
-
-def eliminate(side: int, lead: int, count: int) -> list[Step]:
-    """`K::eliminate` a column at a time, and its flag as the C gathers it."""
-    padding = -side % 32
-    n, ends = side + padding, f"`{{{side}, {padding}}}"
-    passages = {
-        "loaded": (f"loaded{ends} x", f"x # (zero : [{8 * padding}])"),
-        "kept": (f"kept`{{{8 * n}}} x", "x"),
-        "unloaded": (f"unloaded{ends} x", f"take`{{{8 * side}, {8 * padding}}} x"),
-    }
-    plain = [rule(k, [side], f"\\x -> {a} == {b}", _EVALUATED) for k, (a, b) in passages.items()]
-    sizes, through = f"{side}, {lead}, {count}", [f"(\\x -> {a})" for a, _ in passages.values()]
-    claim = (
-        f"\\l y -> K::eliminate`{{{sizes}}} l y == ((r.0, every r.1) where\n"
-        f"  r = by_columns`{{{sizes}, {n}}} {' '.join(through)} l y)"
-    )
-    opaque = [f"K::{name}" for name in ("search", "masked_sum", "mul", "scale", "with_byte")]
-    flags = f"\\(bits : [{side}]) -> K::flag (every bits) == every_flag bits"
-    return [
-        rule("eliminate", [side, lead, count], claim, Tactic(STRUCTURE, opaque, plain)),
-        rule("every_flag", [side], flags, _EVALUATED),
-    ]

@@ -1,8 +1,8 @@
-"""Runs steps in SAW, each under limits of time and memory, and goes on past those that fail.
+"""Runs one script in SAW, with limits of time for each step and of memory for the process.
 
 A step counts only when SAW prints the line that follows it in the script: SAW stops at the first
-statement that fails. What is left then runs in a new process, which proves its lemmas afresh.
-SAW keeps every term that it has made, so a goal is out of memory only if it is so in a new process.
+statement that fails. It keeps every term that it has made, so a process that has grown is ended
+between two steps, and a step is out of memory only if it is so as the first of its process.
 """
 
 import os
@@ -11,8 +11,8 @@ import select
 import subprocess
 import sysconfig
 from collections import deque
-from collections.abc import Callable, Generator, Iterator
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,13 +21,12 @@ from oilproof.errors import OilproofError
 from oilproof.lifeline import Lifeline
 from oilproof.proofs.report import PROVED, REFUTED, UNKNOWN
 from oilproof.proofs.saw.install import program
-from oilproof.proofs.saw.script import BEGUN, ENDED, SCRIPT, Script
-from oilproof.proofs.saw.steps import Step
-from oilproof.tools import MEMORY_LIMIT
+from oilproof.proofs.saw.script import BEGUN, ENDED, FINISHED, READ, SCRIPT
 
-CANARIES = 7
+CANARIES = 9
+MEMORY_LIMIT = 4_000_000_000
 
-_MARKER = re.compile(rf"(?:\[[\d:.]+\] )?({BEGUN}|{ENDED}|@canary) (.*)")
+_MARKER = re.compile(rf"(?:\[[\d:.]+\] )?({BEGUN}|{ENDED}|{READ}|{FINISHED}|@canary) (.*)")
 _CHATTER = re.compile(
     r"^(Matching|Found a single|Branching|Applied|Registering|Verifying)"
     r"|^(Simulating|Checking|Starting|Stack trace)"
@@ -36,7 +35,7 @@ _CHATTER = re.compile(
 _MEMORY_ERROR = re.compile(r"Error during memory (load|store)|[Uu]ndefined behavior")
 _HEAP_FULL = re.compile(r"heap (overflow|exhausted)", re.IGNORECASE)
 _LINE_LIMIT = 400
-_START_SECONDS = 300
+_START_SECONDS = 40
 
 
 class SawError(OilproofError):
@@ -50,7 +49,6 @@ class Verdict:
     status: str
     seconds: float
     detail: str = ""
-    out_of_memory: bool = False
 
 
 def _usage(group: int) -> tuple[float, int]:
@@ -92,16 +90,16 @@ def _environment() -> dict[str, str]:
     # The z3 of our own requirements goes first: z3 4.8.12 takes minutes to read some goals.
     environment["PATH"] = os.pathsep.join((sysconfig.get_path("scripts"), environment["PATH"]))
     # Under a bound GHC compacts a large heap in place. Without one it copies, in thrice the room.
-    environment.setdefault("GHCRTS", f"-A128m -M{max(MEMORY_LIMIT * 7 // 8 >> 20, 1024)}m")
+    environment.setdefault("GHCRTS", f"-A64m -M{max(MEMORY_LIMIT * 13 // 16 >> 20, 1024)}m")
     return environment
 
 
-def _attempt(folder: Path, limit: float) -> Generator[tuple[str, Verdict], None, None]:
-    """The verdict on each step of the folder's script, up to the first that fails."""
+def run(folder: Path, limit: float) -> Iterator[tuple[str, Verdict]]:
+    """The verdict on some first steps of the folder's script: at least one, and up to a failure."""
     environment = _environment()
     current, canaries, started, used, looked = "", 0, 0.0, 0.0, 0.0
     said: deque[str] = deque(maxlen=5000)
-    begun = full = False
+    begun = full = grown = False
     with Lifeline("oilproof-saw-") as lifeline:
         process = lifeline.start(
             [program(), "--no-color", SCRIPT],
@@ -125,6 +123,8 @@ def _attempt(folder: Path, limit: float) -> Generator[tuple[str, Verdict], None,
                 canaries += 1
             elif canaries != CANARIES:
                 raise SawError("SAW did not run the canaries")
+            elif marker[1] == FINISHED:
+                return
             elif marker[1] == BEGUN:
                 current = marker[2]
                 said.clear()
@@ -132,45 +132,24 @@ def _attempt(folder: Path, limit: float) -> Generator[tuple[str, Verdict], None,
                     begun = True
                     started = used = _usage(process.pid)[0]
             else:
-                used = max(used, _usage(process.pid)[0])
+                seconds, held = _usage(process.pid)
+                used = max(used, seconds)
                 yield current, Verdict(PROVED, used - started)
                 current, started = "", used
+                if marker[1] == ENDED:
+                    grown = True
+                    if held > MEMORY_LIMIT // 2:
+                        return
     cause = " ".join(filter(None, said))
     if full:
         cause = f"SAW did not finish in {MEMORY_LIMIT >> 20} MB of memory"
     elif full := bool(_HEAP_FULL.search(cause)):
         cause = f"SAW ran out of memory under GHCRTS={environment['GHCRTS']}"
+    if full and grown:
+        return
     if current:
         # A counterexample may rest on an opaque function, so only a fault in memory refutes.
         status = REFUTED if _MEMORY_ERROR.search(cause) else UNKNOWN
-        yield current, Verdict(status, used - started, _brief(cause) or "SAW stopped", full)
-    elif not begun:
-        raise SawError(f"SAW failed before the first proof: {cause[-600:]}")
-
-
-def run(
-    script: Script, goals: list[Step], limit: float, heard: Callable[[Step, Verdict], None]
-) -> None:
-    """Tells `heard` of each step that ends. A goal whose lemma fails is not tried."""
-    waiting = list(goals)
-    while waiting:
-        steps: dict[str, Step] = {}
-        for goal in waiting:
-            goal.closure(steps)
-        script.write(list(steps.values()))
-        before = len(waiting)
-        with closing(_attempt(script.folder, limit)) as verdicts:
-            for name, verdict in verdicts:
-                if verdict.out_of_memory and len(waiting) < before:
-                    break
-                step = steps[name]
-                heard(step, verdict)
-                waiting = [goal for goal in waiting if goal.name != name]
-                if verdict.status == PROVED:
-                    continue
-                for goal in [goal for goal in waiting if name in goal.closure()]:
-                    status = verdict.status if goal.title == step.title else UNKNOWN
-                    heard(goal, Verdict(status, 0, f"it needs {step.title}: {verdict.detail}"))
-                    waiting.remove(goal)
-        if len(waiting) == before:
-            raise SawError("SAW stopped between two proofs")
+        yield current, Verdict(status, used - started, _brief(cause) or "SAW stopped")
+    else:
+        raise SawError(f"SAW failed outside any proof: {cause[-600:]}")

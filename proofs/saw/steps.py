@@ -2,17 +2,18 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
-from oilproof.proofs.contracts import Buffer, Contract
+from oilproof.proofs.contracts import Contract
 
 ALGEBRA, STRUCTURE, CASES = "by_algebra_over", "by_structure", "by_cases"
+CONGRUENCE = "by_congruence"
 MEANINGS = "Meanings"
 
 # The functions that ALGEBRA may leave opaque. gate.saw says why each must return a word.
 WORD_VALUED = (
-    *("Intrinsics::lookup", "Intrinsics::affine", "table", "times_byte", "times_row"),
-    *("K::mul", "K::masked_sum", "K::with_byte"),
+    *("Intrinsics::lookup", "Intrinsics::affine", "Multipliers::table"),
+    *("Sums::times_byte", "Sums::times_row", "K::mul", "K::masked_sum"),
 )
 
 
@@ -20,22 +21,50 @@ WORD_VALUED = (
 class Step:
     """One statement, which binds `name` to a theorem. `symbol` is the function that it is about.
 
+    The statement is `opening`, and then `verb` applied to `claim` and `proof`. A process that only
+    uses the theorem gives the same opening and claim to the verb `granted`. A step without one
+    reads a function off the code: it runs in every process that needs it, or that states a claim
+    which `mentions` it.
+
     `defines` is the Cryptol that it needs, by name. That goes into the modules of modules.py,
     because SAW starts a type checker for each expression that stands in a script.
     """
 
     name: str
     title: str
-    statement: str
+    verb: str
+    claim: str
+    proof: str = ""
+    granted: str = ""
+    opening: str = ""
     needs: Sequence["Step"] = ()
+    mentions: Sequence["Step"] = ()
     symbol: str = ""
     defines: Sequence[tuple[str, str]] = ()
+    calls: "Callees" = field(default_factory=dict)
+
+    def _after_opening(self, command: str) -> str:
+        """What a command defines is lost at the end of a block, so there is one only if need be."""
+        return f"do {{\n  {self.opening}{command};\n}}" if self.opening else command
+
+    @property
+    def statement(self) -> str:
+        return self._after_opening(f"{self.verb} {self.claim}\n  {self.proof}")
+
+    @property
+    def grant(self) -> str:
+        return self._after_opening(f"{self.granted} {self.claim}")
+
+    @property
+    def conditional(self) -> bool:
+        """Whether a caller must prove that its multipliers can be paired."""
+        return "(computes_if " in self.claim
 
     def closure(self, known: dict[str, "Step"] | None = None) -> dict[str, "Step"]:
         """This step, after all that it needs and that is not yet known."""
         known = {} if known is None else known
         if self.name not in known:
-            for step in self.needs:
+            for step in (*self.mentions, *self.needs):
                 step.closure(known)
             known[self.name] = self
         return known
@@ -47,6 +76,8 @@ class Tactic:
 
     `numerals` works out sizes first, for a rule that must match inside the specification.
     `before` is a tactic whose rewriting comes first, for a function that this one would unfold.
+    The rules `later` match what the goal evaluates to, with the `hidden` functions opaque as well.
+    `pairable` takes the goals that a callee's precondition gives.
     """
 
     gate: str
@@ -55,6 +86,9 @@ class Tactic:
     unfold: Sequence[str] = ()
     numerals: bool = False
     before: "Tactic | None" = None
+    later: Sequence[Step] = ()
+    hidden: Sequence[str] = ()
+    pairable: "Tactic | None" = None
 
     def __post_init__(self) -> None:
         if self.gate == ALGEBRA and (others := set(self.opaque) - set(WORD_VALUED)):
@@ -62,21 +96,32 @@ class Tactic:
 
     @property
     def needs(self) -> list[Step]:
-        return [*(self.before.needs if self.before else ()), *self.rules]
+        inner = (step for each in (self.before, self.pairable) if each for step in each.needs)
+        return [*inner, *self.rules, *self.later]
 
     @property
-    def _rewriting(self) -> str:
-        base, functions = "numerals" if self.numerals else "empty_ss", json.dumps(list(self.unfold))
-        earlier = self.before._rewriting if self.before else ""
-        return f"{earlier}using {base} {functions} {names(self.rules)};\n    "
+    def _moves(self) -> list[str]:
+        moves = self.before._moves if self.before else []
+        if self.rules or self.unfold:
+            base = "numerals" if self.numerals else "empty_ss"
+            moves.append(f"using {base} {quoted(self.unfold)} {names(self.rules)}")
+        if self.later:
+            moves.append(f"goal_eval_unint {quoted([*self.opaque, *self.hidden])}")
+            moves.append(f"using empty_ss [] {names(self.later)}")
+        return moves
 
     def __str__(self) -> str:
-        last = f"{self.gate} {json.dumps(list(self.opaque))}"
-        return f"(do {{ {self._rewriting}{last}; }})" if self.needs else f"({last})"
+        moves = [*self._moves, f"{self.gate} {quoted(self.opaque)}"]
+        main = "(do { " + "".join(f"{move};\n    " for move in moves) + "})"
+        return f"(pairable_or {self.pairable}\n  {main})" if self.pairable else main
 
 
 # The calls that a function makes, each with its lemma.
 Callees = Mapping[Contract, Step]
+
+
+def quoted(words: Iterable[str]) -> str:
+    return json.dumps(list(dict.fromkeys(words)))
 
 
 def names(steps: Iterable[Step]) -> str:
@@ -92,34 +137,50 @@ def defined(name: str) -> str:
     return f"{MEANINGS}::{name}"
 
 
-def given(name: str) -> Step:
-    """A lemma that lemmas.saw states and proves."""
-    return Step(f"{name}_rule", name, name)
+def results_of(lemmas: Iterable[Step]) -> list[str]:
+    """What these lemmas define, as names for `unfolding`."""
+    return [defined(name) for step in lemmas for name, _ in step.defines]
 
 
-def rule(name: str, sizes: Sequence[int], claim: str, tactic: Tactic) -> Step:
-    """An equation, for rewriting from left to right."""
-    key = "_".join([name, *map(str, sizes), "rule"])
-    opened = replace(tactic, unfold=[defined(key), *tactic.unfold])
-    found = f'claim <- cryptol_extract {MEANINGS} "{key}"'
-    statement = f"do {{\n  {found};\n  lemma {opened} claim;\n}}"
-    title = " ".join([name, *map(str, sizes)])
-    return Step(key, title, statement, tactic.needs, defines=[(key, claim)])
+def rule(
+    name: str, sizes: Sequence[int], claim: str, tactic: Tactic, mentions: Sequence[Step] = ()
+) -> Step:
+    """An equation, for rewriting from left to right. It may name the code that `mentions` read."""
+    key, title = "_".join([name, *map(str, sizes), "rule"]), " ".join([name, *map(str, sizes)])
+    step = Step(key, title, "proved_equation", "claim", "", "granted_equation", needs=tactic.needs)
+    if mentions:
+        return replace(step, claim=f"{{{{ {claim} }}}}", proof=str(tactic), mentions=mentions)
+    opened = replace(tactic, unfold=[defined(key), *tactic.unfold]) if tactic.rules else tactic
+    opening = f'claim <- cryptol_extract {MEANINGS} "{key}";\n  '
+    return replace(step, proof=str(opened), opening=opening, defines=[(key, claim)])
 
 
-def kind(buffer: Buffer) -> str:
-    """The memory specification of a buffer, in memory.saw."""
-    if buffer.multipliers:
-        return f"multipliers_of {buffer.input_bytes}"
-    kinds = ("scratch", "writes"), ("reads", "updates")
-    return f"{kinds[buffer.read][bool(buffer.results)]} {8 * buffer.length}"
+def read_off(call: Contract, callees: Callees, bits: int, buffers: Sequence[str]) -> Step:
+    """SAW reads off the code what a step leaves in its outputs, each of so many bits.
+
+    That becomes the Cryptol function `code(call)`. Its arguments and results come last first.
+    """
+    lemmas, sizes = list(callees.values()), [size for _, size in call.sizes]
+    claim = (
+        f'code "{call.symbol}" "{code(call)}" (concat models {names(lemmas)}) false\n'
+        f"  (computes_something {bits} {sizes} [{', '.join(buffers)}])"
+    )
+    verb, proof = "llvm_compositional_extract", str(Tactic(STRUCTURE))
+    return Step(
+        label(call), call.name, verb, claim, proof, needs=lemmas, symbol=call.symbol, calls=callees
+    )
+
+
+def code(call: Contract) -> str:
+    return f"{label(call)}_code"
 
 
 @dataclass(frozen=True)
 class Claim:
     """`call` leaves these Cryptol `functions` of its inputs: one for each output, and the flag.
 
-    They call the contract that `stated` names, if there is one.
+    They call the contract that `stated` names, if there is one. `helpers` are further definitions,
+    which `buffers` or `form` refer to by name. `form` is the specification, if not `computes`.
     """
 
     call: Contract
@@ -127,35 +188,49 @@ class Claim:
     functions: Sequence[str]
     buffers: Sequence[str]
     stated: Sequence[str] = ()
+    helpers: Sequence[tuple[str, str]] = ()
+    form: str = ""
 
     @property
-    def defines(self) -> list[tuple[str, str]]:
+    def _results(self) -> list[tuple[str, str]]:
         return [(f"{self.name}_result{k}", text) for k, text in enumerate(self.functions)]
 
     @property
     def own(self) -> list[str]:
         """Its functions, as names for `unfolding`."""
-        return [*(defined(name) for name, _ in self.defines), *self.stated]
+        return [*(defined(name) for name, _ in self._results), *self.stated]
+
+    def provided(self, pairable: str) -> "Claim":
+        """The same claim for those inputs of which this function holds."""
+        name = f"{self.name}_pairable"
+        form = f"computes_if {name} {self._arguments}"
+        return replace(self, helpers=[*self.helpers, (name, pairable)], form=form)
 
     @property
-    def specification(self) -> str:
-        sizes = [size for _, size in self.call.sizes]
-        return f"(computes results {sizes} [{', '.join(self.buffers)}])"
+    def _arguments(self) -> str:
+        return f"results {[size for _, size in self.call.sizes]} [{', '.join(self.buffers)}]"
 
-    def verified(self, callees: Callees, tactic: Tactic, specification: str = "") -> Step:
+    def verified(self, callees: Callees, tactic: Tactic) -> Step:
         """SAW runs the code, with a lemma in the place of each call."""
-        overrides = list(callees.values())
-        run = f'llvm_verify code "{self.call.symbol}" (concat models {names(overrides)}) false'
-        return self._step(f"{run}\n  {specification or self.specification}", overrides, tactic)
+        return self._step("proved_function", list(callees.values()), tactic)
 
     def refined(self, lemma: Step, tactic: Tactic) -> Step:
         """It follows from a lemma about the same function."""
-        run = f'llvm_refine_spec code "{self.call.symbol}" [{lemma.name}]'
-        return self._step(f"{run}\n  {self.specification}", [lemma], tactic)
+        return self._step("refined_function", [lemma], tactic)
 
-    def _step(self, run: str, lemmas: Sequence[Step], tactic: Tactic) -> Step:
-        own = json.dumps([name for name, _ in self.defines])
-        results = f"results <- for {own} (cryptol_extract {MEANINGS})"
-        statement = f"do {{\n  {results};\n  {run}\n  {tactic};\n}}"
-        needs, call = [*lemmas, *tactic.needs], self.call
-        return Step(self.name, call.name, statement, needs, call.symbol, self.defines)
+    def _step(self, verb: str, lemmas: Sequence[Step], tactic: Tactic) -> Step:
+        own = quoted(name for name, _ in self._results)
+        opening = f"results <- for {own} (cryptol_extract {MEANINGS});\n  "
+        opening += "".join(f'{n} <- cryptol_extract {MEANINGS} "{n}";\n  ' for n, _ in self.helpers)
+        return Step(
+            self.name,
+            self.call.name,
+            verb,
+            f'"{self.call.symbol}" ({self.form or f"computes {self._arguments}"})',
+            f"{names(lemmas)} {tactic}",
+            "granted_function",
+            opening,
+            [*lemmas, *tactic.needs],
+            symbol=self.call.symbol,
+            defines=[*self.helpers, *self._results],
+        )
