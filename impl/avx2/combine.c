@@ -11,7 +11,7 @@ typedef struct {
     size_t width, whole, halves, outputs, paired;
 } strip_sizes;
 
-/* The same, for `count` rows, outputs or columns, which start `stride` bytes apart. */
+/* The same, for `count` rows or columns, which start `stride` bytes apart. */
 typedef struct {
     strip_sizes strip;
     size_t count, stride;
@@ -78,18 +78,17 @@ OP_STEP void gain_rows(const block_sizes *b, vector *sums, const uint8_t *const 
     }
 }
 
-/* Each of `count` outputs gains its sums. Pieces may overlap, so its loads precede its stores. */
-OP_STEP void finish_strip(const block_sizes *b, uint8_t *outputs, const vector *sums) {
-    const strip_sizes *s = &b->strip;
+/* Each output gains its sums. Pieces may overlap, so its loads come before its stores. */
+OP_STEP void finish_strip(const strip_sizes *s, uint8_t *const *outs, const vector *sums) {
     vector settled[MOST_SUMS];
-    EACH(k, b->count * pieces(s)) settled[k] = sums[k];
-    EACH(r, s->paired * b->count / 2) {
+    EACH(k, s->outputs * pieces(s)) settled[k] = sums[k];
+    EACH(r, s->paired * s->outputs / 2) {
         vector *first = settled + 2 * r * s->whole;
         EACH(i, s->whole) settle_two(first + i, first + s->whole + i);
     }
-    EACH(r, b->count) {
+    EACH(r, s->outputs) {
         const vector *own = settled + r * pieces(s);
-        uint8_t *out = outputs + r * b->stride;
+        uint8_t *out = outs[r];
         vector wholes[4];
         half halves[2];
         EACH(i, s->whole) wholes[i] = own[i] ^ load(out + whole_at(s, i));
@@ -110,7 +109,9 @@ INLINE void strip(job j, size_t width, size_t outputs, size_t whole, size_t halv
         EACH(r, outputs) lists[r] = j.lists[r] + k * OP_MULTIPLIER_BYTES;
         gain_rows(&block, sums, lists, j.rows + k * j.stride);
     }
-    finish_strip(&(block_sizes){s, outputs, j.out_stride}, j.out, sums);
+    uint8_t *outs[4];
+    EACH(r, outputs) outs[r] = j.out + r * j.out_stride;
+    finish_strip(&s, outs, sums);
 }
 
 /* Runs CALL(whole, halves) for a strip of 16 to 64 bytes. */
@@ -142,7 +143,7 @@ static __attribute__((noinline)) void narrow(const job *j, size_t width) {
         gain(&s, &sum, &m, padded);
     }
     memcpy(padded, j->out, width);
-    finish_strip(&(block_sizes){s, 1, 0}, padded, &sum);
+    finish_strip(&s, (uint8_t *[]){padded}, &sum);
     memcpy(j->out, padded, width);
 }
 
@@ -242,7 +243,7 @@ INLINE void band_strip(const op_four_rows_sizes *sizes, uint8_t *out, const uint
         EACH(r, 4) at[r] = band + row[r] + j * width;
         gain_columns(&block, sums, multipliers + j * OP_MULTIPLIER_BYTES, at);
     }
-    finish_strip(&(block_sizes){s, 4, width}, out, sums);
+    finish_strip(&s, (uint8_t *[]){out, out + width, out + 2 * width, out + 3 * width}, sums);
 }
 
 OP_CALLED void OP_KERNEL(combine_band)(const op_four_rows_sizes *sizes, uint8_t *out,

@@ -21,6 +21,13 @@ OP_STEP void inverse_of(const size_t *field, uint8_t *inverse, const vector *s) 
     *inverse = (uint8_t)_mm_cvtsi128_si32(low_half(all));
 }
 
+/* The pivot is the sum of the `marked` bytes. Gives its inverse, and whether it is not zero. */
+OP_STEP void pivot_of(const size_t *field, uint8_t *inverse, uint8_t *found, const vector *marked) {
+    const vector pivot = sum_of_bytes(*marked);
+    inverse_of(field, inverse, &pivot);
+    *found = (uint8_t)~_mm_cvtsi128_si32(low_half(_mm256_cmpeq_epi8(pivot, zero())));
+}
+
 /* The number of each row of a column, a byte each. */
 #define EIGHT(k) k, k + 1, k + 2, k + 3, k + 4, k + 5, k + 6, k + 7
 #define VECTOR(k) EIGHT(k), EIGHT(k + 8), EIGHT(k + 16), EIGHT(k + 24)
@@ -33,7 +40,7 @@ OP_CALLED uint8_t OP_KERNEL(search)(const op_search_sizes *sizes, uint8_t *mask,
                                     const uint8_t *column) {
     const size_t field = sizes->field, width = sizes->width, start = sizes->start, end = sizes->end;
     const vector first = splat((uint8_t)start), final = splat((uint8_t)(end - 1));
-    vector carried = zero(), pivot = zero();
+    vector carried = zero(), marked = zero();
     for (size_t at = 0; at < width; at += 32) {
         const vector k = load(row_numbers + at), entries = load(column + at);
         const vector window = ~(_mm256_cmpgt_epi8(first, k) | _mm256_cmpgt_epi8(k, final));
@@ -47,11 +54,11 @@ OP_CALLED uint8_t OP_KERNEL(search)(const op_search_sizes *sizes, uint8_t *mask,
             _mm256_slli_si256(upto, 1) | carried | _mm256_permute2x128_si256(last, last, 0x08);
         carried |= last | swap_lanes(last);
         store(mask + at, window & ~seen);
-        pivot ^= entries & window & ~seen;
+        marked ^= entries & window & ~seen;
     }
-    pivot = sum_of_bytes(pivot);
-    inverse_of(&field, inverse, &pivot);
-    return (uint8_t)~_mm_cvtsi128_si32(low_half(_mm256_cmpeq_epi8(pivot, zero())));
+    uint8_t found;
+    pivot_of(&field, inverse, &found, &marked);
+    return found;
 }
 
 /* Interleaves the sums so far of two sets of columns, and adds their halves. After four rounds,

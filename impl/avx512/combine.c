@@ -19,11 +19,11 @@ typedef struct {
     size_t count, stride, out_stride, spacing;
 } job;
 
-/* The same strip of outputs that start `stride` bytes apart. */
+/* The same for the first `count` rows of a band. */
 typedef struct {
     wide_strip_sizes strip;
-    size_t stride;
-} finish_sizes;
+    size_t count;
+} column_sizes;
 
 enum { MOST_SUMS = 16 };
 
@@ -51,15 +51,20 @@ INLINE wide matrices(size_t share, const uint8_t *m) {
     return load_wide_multiplier(m);
 }
 
-/* The sums of each output gain their own multiples of the rows of one vector. */
-OP_STEP void gain_wide(const wide_strip_sizes *s, wide *sums, const uint8_t *m,
-                       const uint8_t *row) {
+/* The sums of so many outputs gain their own multiples of the rows of one vector. */
+INLINE void gain_some(const wide_strip_sizes *s, size_t outputs, wide *sums, const uint8_t *m,
+                      const uint8_t *row) {
     EACH(i, s->pieces) {
         const wide x = s->share > 1 ? load_wide(row) : load_piece(s, row, i);
-        EACH(r, s->outputs) {
+        EACH(r, outputs) {
             sums[r * s->pieces + i] ^= times_wide(matrices(s->share, m + r * s->spacing), x);
         }
     }
+}
+
+OP_STEP void gain_wide(const wide_strip_sizes *s, wide *sums, const uint8_t *m,
+                       const uint8_t *row) {
+    gain_some(s, s->outputs, sums, m, row);
 }
 
 INLINE wide_strip_sizes unshared(wide_strip_sizes s) {
@@ -77,20 +82,19 @@ INLINE wide fold(size_t share, wide sum) {
 }
 
 /* Each output gains its sums. A load that meets a masked store waits, so the loads come first. */
-OP_STEP void finish_wide(const finish_sizes *sizes, uint8_t *out, const wide *sums) {
-    const wide_strip_sizes *s = &sizes->strip;
-    const size_t last = s->pieces - 1, stride = sizes->stride;
+OP_STEP void finish_wide(const wide_strip_sizes *s, uint8_t *const *outs, const wide *sums) {
+    const size_t last = s->pieces - 1;
     wide totals[MOST_SUMS];
     EACH(r, s->outputs) {
         EACH(i, s->pieces) {
             const size_t k = r * s->pieces + i;
-            totals[k] = fold(s->share, sums[k]) ^ load_piece(s, out + r * stride, i);
+            totals[k] = fold(s->share, sums[k]) ^ load_piece(s, outs[r], i);
         }
     }
     EACH(r, s->outputs) {
         const wide *own = totals + r * s->pieces;
-        EACH(i, last) store_wide(out + r * stride + 64 * i, own[i]);
-        _mm512_mask_storeu_epi8(out + r * stride + 64 * last, last_bytes(s), own[last]);
+        EACH(i, last) store_wide(outs[r] + 64 * i, own[i]);
+        _mm512_mask_storeu_epi8(outs[r] + 64 * last, last_bytes(s), own[last]);
     }
 }
 
@@ -109,7 +113,9 @@ INLINE void strip(job j, size_t width, size_t outputs, size_t pieces, size_t sha
     }
     for (; k < j.count; k++)
         GAIN(single, k);
-    finish_wide(&(finish_sizes){s, j.out_stride}, j.out, sums);
+    uint8_t *outs[4];
+    EACH(r, outputs) outs[r] = j.out + r * j.out_stride;
+    finish_wide(&s, outs, sums);
 }
 
 INLINE void strips(job j, size_t width, size_t outputs) {
@@ -144,30 +150,38 @@ OP_CALLED void OP_KERNEL(combine4)(const op_tile_sizes *sizes, uint8_t *out,
     strips((job){out, multipliers, rows, sizes->count, width, width, spacing}, width, 4);
 }
 
+/* The first `count` outputs gain the same multiples, each of its own entries of a band. */
+OP_STEP void gain_wide_column(const column_sizes *sizes, wide *sums, const uint8_t *m,
+                              const uint8_t *const *entries) {
+    EACH(r, sizes->count) gain_some(&sizes->strip, 1, sums + r, m, entries[r]);
+}
+
 /* Column j of row r is at band + row[r] + j * width. In a triangle, the first three columns lack
  * some of the rows. Each step asks for its share of the next four rows, as avx2/combine.c does. */
 INLINE void band_strip(const op_four_rows_sizes *sizes, uint8_t *out, const uint8_t *multipliers,
                        const uint8_t *band, size_t share) {
     const size_t columns = sizes->columns, triangular = sizes->triangular, width = sizes->width;
-    const wide_strip_sizes s = {width, 1, 1, 0, share, 0}, single = unshared(s);
+    const wide_strip_sizes s = {width, 1, 4, 0, share, 0}, single = unshared(s);
+    const uint8_t *at[4];
     size_t row[4], j = 3 * triangular;
     wide sums[4];
     EACH(r, 4) row[r] = (r * columns - triangular * op_triangle(r)) * width;
     EACH(r, 4) sums[r] = _mm512_setzero_si512();
-#define GAIN_ROW(sizes, r, j) \
-    gain_wide(&sizes, sums + r, multipliers + j * OP_MULTIPLIER_BYTES, band + row[r] + j * width)
+#define GAIN_COLUMN(strip, count, j)                  \
+    EACH(r, count) at[r] = band + row[r] + j * width; \
+    gain_wide_column(&(column_sizes){strip, count}, sums, multipliers + j * OP_MULTIPLIER_BYTES, at)
     if (triangular) {
-        EACH(k, 3) { EACH(r, k + 1) GAIN_ROW(single, r, k); }
+        EACH(k, 3) { GAIN_COLUMN(single, k + 1, k); }
     }
     for (size_t ahead = row[3] + columns * width; j + share <= columns; j += share) {
         EACH(line, 4) prefetch(band, ahead + 64 * line);
-        EACH(r, 4) GAIN_ROW(s, r, j);
+        GAIN_COLUMN(s, 4, j);
         ahead += 4 * share * width;
     }
     for (; share > 1 && j < columns; j++) {
-        EACH(r, 4) GAIN_ROW(single, r, j);
+        GAIN_COLUMN(single, 4, j);
     }
-    finish_wide(&(finish_sizes){{width, 1, 4, 0, share, 0}, width}, out, sums);
+    finish_wide(&s, (uint8_t *[]){out, out + width, out + 2 * width, out + 3 * width}, sums);
 }
 
 OP_CALLED void OP_KERNEL(combine_band)(const op_four_rows_sizes *sizes, uint8_t *out,

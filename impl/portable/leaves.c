@@ -28,6 +28,12 @@ OP_STEP void inverse_of(const size_t *field, uint8_t *inverse, const uint8_t *sc
     *inverse = sum_of_bytes(found);
 }
 
+/* The inverse of the pivot, and whether it is not zero. */
+OP_STEP void pivot_of(const size_t *field, uint8_t *inverse, uint8_t *found, const uint8_t *pivot) {
+    inverse_of(field, inverse, pivot);
+    *found = (uint8_t)~zero_mask(*pivot);
+}
+
 /* out += multiplier * row. Every such product is a call of `combine` on one row, so that a proof
  * follows its bytes once for each width, and not once for each count of rows. */
 OP_STEP void add_multiple(const op_add_sizes *sizes, uint8_t *out, const uint8_t *multiplier,
@@ -108,24 +114,35 @@ OP_CALLED void OP_KERNEL(combine_band)(const op_four_rows_sizes *sizes, uint8_t 
 }
 
 /* Over GF(16), the low nibble of a byte of the row scales c, and the high one scales c moved up. */
+OP_STEP void split_nibbles(const op_add_sizes *sizes, uint8_t *parts, const uint8_t *c) {
+    for (size_t k = 0; k < sizes->width; k += BLOCK) {
+        store(parts + k, load(c + k) & 15);
+        store(parts + sizes->width + k, load(c + k) << 4);
+    }
+}
+
+/* `spread` on one column, from `count` parts of c. */
+OP_STEP void spread_parts(const op_spread_sizes *sizes, uint8_t *column, const uint8_t *entry,
+                          const uint8_t *parts) {
+    uint8_t multipliers[2 * 8];
+    const uint8_t scalars[2] = {*entry, *entry >> 4};
+    const op_rows_sizes both = {sizes->count, sizes->width, sizes->width};
+    OP_KERNEL(prepare)(&(op_run_sizes){sizes->field, sizes->count}, multipliers, scalars);
+    OP_KERNEL(combine)(&both, column, multipliers, parts);
+    column[sizes->pivot] = *entry;
+}
+
 OP_CALLED void OP_KERNEL(spread)(const op_spread_sizes *sizes, uint8_t *columns, const uint8_t *row,
                                  const uint8_t *c) {
-    uint8_t parts[2 * OP_MAX_HEIGHT], multipliers[2 * 8];
-    const size_t width = sizes->width, count = op_nibbles(sizes->field) ? 2 : 1;
-    if (count == 2) {
-        for (size_t k = 0; k < width; k += BLOCK) {
-            store(parts + k, load(c + k) & 15);
-            store(parts + width + k, load(c + k) << 4);
-        }
+    uint8_t parts[2 * OP_MAX_HEIGHT];
+    op_spread_sizes one = *sizes;
+    one.count = op_nibbles(sizes->field) ? 2 : 1;
+    if (one.count == 2) {
+        split_nibbles(&(op_add_sizes){one.width}, parts, c);
         c = parts;
     }
-    for (size_t j = 0; j < sizes->count; j++) {
-        const uint8_t scalars[2] = {row[j], row[j] >> 4};
-        const op_rows_sizes both = {count, width, width};
-        OP_KERNEL(prepare)(&(op_run_sizes){sizes->field, count}, multipliers, scalars);
-        OP_KERNEL(combine)(&both, columns + j * width, multipliers, c);
-        columns[j * width + sizes->pivot] = row[j];
-    }
+    for (size_t j = 0; j < sizes->count; j++)
+        spread_parts(&one, columns + j * one.width, row + j, c);
 }
 
 OP_CALLED void OP_KERNEL(pair)(const op_pair_sizes *sizes, uint8_t *out, const uint8_t *a,
@@ -145,8 +162,9 @@ OP_CALLED uint8_t OP_KERNEL(search)(const op_search_sizes *sizes, uint8_t *mask,
         pivot ^= column[k] & searching;
         searching &= zero_mask(column[k]);
     }
-    inverse_of(&sizes->field, inverse, &pivot);
-    return (uint8_t)~zero_mask(pivot);
+    uint8_t found;
+    pivot_of(&sizes->field, inverse, &found, &pivot);
+    return found;
 }
 
 OP_CALLED void OP_KERNEL(select)(const op_select_sizes *sizes, uint8_t *out, const uint8_t *scalar,

@@ -4,6 +4,7 @@ import hashlib
 import re
 import subprocess
 import sys
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
@@ -81,10 +82,29 @@ class Bitcode:
         self._compile(*_FOR_SAW, *_OPTIMISED, *self._instructions, *own)
         self._llvm("llvm-link", *sorted(self._build.glob("*.bc")), "-o", "linked")
         self._text = self._llvm("opt", "-passes=sroa", "-S", "linked")
+        # SAW stops at a lane of poison, even one that is dropped. It makes `undef` any value.
+        self._text = re.sub(r"(insertelement <\w+ x \w+>) poison", r"\1 undef", self._text)
         self._text = routes.with_stubs(self._text, backend)
-        (self._build / "routed.ll").write_text(self._text)
         self._digests: dict[str, str] = {}
-        self._llvm("llvm-as", "routed.ll", "-o", "../kernels.bc")
+
+    def write(self, symbols: Iterable[str]) -> list[str]:
+        """Writes `kernels.bc` with all that SAW runs in the proofs of these functions.
+
+        SAW sets up every constant of a module for each lemma, which takes longer than most proofs.
+        So a function that has a lemma is only declared, unless it is among them. Returns the models
+        of the intrinsics that are left.
+        """
+        kept = {routes.unrouted(symbol) for symbol in symbols}
+
+        def declared(found: re.Match[str]) -> str:
+            if found[1] in kept or found[1] not in self._members:
+                return found[0]
+            head = found[0].partition("\n")[0].removesuffix("{")
+            return re.sub("^define (weak )?", "declare ", head)
+
+        (self._build / "sliced.ll").write_text(text := _FUNCTION.sub(declared, self._text))
+        self._llvm("opt", "-passes=globaldce", "sliced.ll", "-o", "../kernels.bc")
+        return sorted(set(re.findall(r"\bcall [^@\n]*@model_(\w+)", text)))
 
     def _llvm(self, tool: str, *arguments: str | Path) -> str:
         """Runs the tool that belongs to this clang."""
@@ -123,12 +143,6 @@ class Bitcode:
         for name in found:
             found += dict.fromkeys(c for c in self._callees.get(name, ()) if c not in found)
         return found
-
-    @property
-    def models(self) -> list[str]:
-        """The intrinsics that the code calls, by the names of their models."""
-        called = {name for names in self._callees.values() for name in names}
-        return sorted(name.removeprefix("model_") for name in called if name.startswith("model_"))
 
     def defines(self, symbol: str) -> bool:
         return symbol in self._callees

@@ -6,28 +6,33 @@ from oilproof.proofs.contracts import Contract
 from oilproof.proofs.contracts.layout import Target
 from oilproof.proofs.saw import rules
 from oilproof.proofs.saw.meaning import as_listed
-from oilproof.proofs.saw.steps import ALGEBRA, STRUCTURE, Callees, Step, Tactic, results_of
+from oilproof.proofs.saw.steps import (
+    ALGEBRA,
+    STRUCTURE,
+    THEOREMS,
+    Callees,
+    Step,
+    Tactic,
+    results_of,
+)
 
 _TABLES = [rules.TIMES_ROW, rules.TABLE]
 _KEY_ROWS = ["Memory::mirror_row"]
 
-# The functions of the specification between a kernel that calls leaves and `scale`.
-_TO_SCALE = [
-    "Multipliers::combine_each",
-    "K::combine4",
-    "K::product",
-    "K::public_map",
-    "K::substitute",
-    "K::substitute_rotating",
-    "K::substitute_second",
-    "K::linear_part",
-    "K::evaluate",
-    "K::evaluate_band",
-    "K::row_sums",
-    "K::combine",
-]
+# The functions of the specification between each kernel that calls leaves and `scale`.
+_SUMS = ["K::row_sums", "K::combine"]
+_QUADRATIC = ["K::evaluate", "K::evaluate_band", *_SUMS]
+_TO_SCALE = {
+    "combine4": ["K::combine4", "K::combine"],
+    "product": ["K::product", "K::combine"],
+    "unpacked_product": ["Multipliers::combine_each", "K::combine"],
+    "evaluate_band": ["K::evaluate_band", *_SUMS],
+    "public_map": ["K::public_map", *_QUADRATIC],
+    "substitute_oil": ["K::linear_part", *_QUADRATIC],
+}
 _SOLVING = ["K::scale", "K::eliminate", "K::assemble"]
 _SUBSTITUTIONS = ["K::substitute", "K::substitute_rotating", "K::substitute_second"]
+_TO_SCALE["substitute"] = [*_SUBSTITUTIONS, *_TO_SCALE["substitute_oil"]]
 
 # What the kernels of signing leave to their callees. z3 is slow on sums that nest four deep.
 _WHOLES = [*_KEY_ROWS, "K::times", "K::apply_blocks", "K::linear_part", "K::evaluate"]
@@ -65,7 +70,12 @@ def _tactic(call: Contract, callees: Callees, own: list[str]) -> Tactic:
     widths = sorted({8 * dict(each.sizes)["width"] for each in summing})
     scales = list(map(rules.scale, widths))
     if call.kernel == "expand_rotations":
-        return Tactic(ALGEBRA)
+        v, width = sizes["first"], sizes["width"]
+        later = [*rules.mirrors(8 * v), *rules.mirrors(8 * width)]
+        opened = [*own, "K::expand_rotations"]
+        return Tactic(
+            THEOREMS, rules.MIRRORS, [rules.rotations(v, width)], opened, True, later=later
+        )
     if call.kernel == "substitute_public":
         opaque = [*_TABLES, *_KEY_ROWS, *_SUBSTITUTIONS, "K::scale"]
         return Tactic(
@@ -85,10 +95,11 @@ def _tactic(call: Contract, callees: Callees, own: list[str]) -> Tactic:
     opaque = [*_TABLES, *(_KEY_ROWS if stored else [])]
     # This part adds short rows to long ones, and z3 is slow to line them up.
     gate = ALGEBRA if call.kernel == "substitute_oil" else STRUCTURE
-    tactic = Tactic(gate, opaque, [*scales, *stored], [*own, *_TO_SCALE], numerals=True)
+    packed = call.kernel.startswith("substitute")
+    tactic = Tactic(gate, opaque, [*scales, *stored], [*own, *_TO_SCALE[call.kernel]], packed)
     if call.kernel == "public_map" and not sizes["second"]:
         empty = [rules.empty_band(sizes["first"], 8 * sizes["width"])]
-        return replace(tactic, before=Tactic(gate, [], empty, [*own, "K::public_map"], True))
+        return replace(tactic, before=Tactic(gate, [], empty, [*own, "K::public_map"]))
     return tactic
 
 
@@ -97,4 +108,7 @@ def lemma(call: Contract, callees: Callees) -> Step:
     claim = as_listed(
         call, unit=sizes["side"] // 2 if call.kernel == "invert" and sizes["depth"] else 0
     )
-    return claim.verified(callees, rules.with_pairs(_tactic(call, callees, claim.own), callees))
+    tactic = rules.with_pairs(_tactic(call, callees, claim.own), callees)
+    if call.kernel in ("expand_rotations", "substitute_public", "evaluate_band"):
+        return claim.verified_as_rewritten(callees, tactic)
+    return claim.verified(callees, tactic)

@@ -8,10 +8,11 @@ from oilproof.proofs.contracts import Contract
 from oilproof.proofs.contracts.layout import Target
 from oilproof.proofs.saw import rules
 from oilproof.proofs.saw.meaning import as_listed, on_words, table_bits, words
-from oilproof.proofs.saw.rules import TABLE, TIMES_ROW
+from oilproof.proofs.saw.rules import MIRRORS, TABLE, TIMES_ROW
 from oilproof.proofs.saw.steps import (
     ALGEBRA,
     STRUCTURE,
+    THEOREMS,
     Callees,
     Claim,
     Step,
@@ -22,8 +23,7 @@ from oilproof.proofs.saw.steps import (
 D = "Derivation::"
 
 _DOT = "Sums::dot_word"
-_MIRRORS = ["Memory::mirror", "Memory::mirror_row"]
-_BY_TERMS = [TIMES_ROW, TABLE, *_MIRRORS]
+_BY_TERMS = [TIMES_ROW, TABLE, *MIRRORS]
 _LONGEST_ROW = 65536  # As in `K::transposed_times`.
 
 
@@ -54,7 +54,7 @@ class _Product:
         """That passage changes nothing."""
         passed = self._part(f"({D}words_of{self.at} q)")
         claim = f"\\q -> {passed} == {D}part_of{self.at} {self.shape} q"
-        tactic = Tactic(STRUCTURE, _MIRRORS, later=rules.mirrors(self.w))
+        tactic = Tactic(THEOREMS, MIRRORS, later=rules.mirrors(self.w))
         return rule("through_memory", self.sizes, claim, tactic)
 
     def _dots(self) -> tuple[str, str]:
@@ -212,7 +212,7 @@ def _add_upper(call: Contract, callees: Callees) -> Step:
     ]
     batches = f"{D}add_upper{_at(rows, columns, w)} (split corner) of_o (split cross)"
     claim = on_words(call, buffers, f"map Memory::whole (groupBy{_at(group)} ({batches}))")
-    tactic = Tactic(STRUCTURE, [_DOT, *_MIRRORS], later=rules.mirrors(w))
+    tactic = Tactic(THEOREMS, [_DOT, *MIRRORS], later=rules.mirrors(w))
     return _passing_on(claim, callees, tactic, f"split{_at(columns)} of_o", rows)
 
 
@@ -224,9 +224,11 @@ def _derive(call: Contract, callees: Callees) -> Step:
         equations += _layers_rules(first, second, third, w)
         equations += _derive_rules(first + second, third, w)
         opened.append("K::derive_layers")
-    opaque = [_DOT, f"{D}prepared", *_MIRRORS]
-    tactic = Tactic(STRUCTURE, opaque, equations, opened, numerals=True, later=rules.mirrors(w))
-    return claim.verified(callees, rules.with_pairs(tactic, callees))
+    opaque = [_DOT, f"{D}prepared", *MIRRORS]
+    tactic = Tactic(
+        THEOREMS, opaque, equations, opened, numerals=bool(third), later=rules.mirrors(w)
+    )
+    return claim.verified_as_rewritten(callees, rules.with_pairs(tactic, callees))
 
 
 LEMMAS: dict[str, Callable[[Contract, Callees], Step]] = {

@@ -1,6 +1,7 @@
 """The proofs of elimination: its leaves, one lemma for each step, and the chain of those."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from oilproof.backends import BACKENDS
 from oilproof.parameters import FIELD_ORDERS
@@ -59,16 +60,38 @@ def _inverse_of(call: Contract, callees: Callees) -> Step:
     return read_off(call, callees, 8, ["writes 8", f"reads_vectors {count} {8 * count}"])
 
 
+def _pivot_of(call: Contract, callees: Callees) -> Step:
+    count = _copies(call)
+    return read_off(call, callees, 8, [*["writes 8"] * 2, f"reads_vectors {count} {8 * count}"])
+
+
+def _pivots(call: Contract, read: Step, n: int) -> list[Step]:
+    """What `pivot_of` makes of the marked bytes of a column, once its vectors are added up."""
+    ((inverts, inner),), copies = read.calls.items(), _copies(call)
+    equation = f"\\s -> K::inverse s == {code(inverts)} (join (repeat`{{{copies}}} s))"
+    inverse = rule("inverse", [], equation, Tactic(STRUCTURE), [inner])
+    marked = f"K::total (zipWith (&&) (groupBy`{{{8 * copies}}} mask) (groupBy c))"
+    tactic = Tactic(STRUCTURE, [code(inverts)], [inverse, rules.masked_sum(n)])
+    return [
+        rule(
+            name,
+            [n],
+            f"\\mask c -> {E}{name}`{{{n}}} mask c == ({code(call)} ({marked})).{k}",
+            replace(tactic, unfold=[E + name]),
+            [read],
+        )
+        for k, name in enumerate(("pivot_flag", "pivot_inverse"))
+    ]
+
+
 def _search(call: Contract, callees: Callees) -> Step:
     _, n, start, end = sizes = [size for _, size in call.sizes]
-    ((inverts, read),) = callees.items()
-    equation = f"\\s -> K::inverse s == {code(inverts)} (join (repeat`{{{_copies(call)}}} s))"
-    inverse = rule("inverse", [], equation, Tactic(STRUCTURE), [read])
+    ((last, read),) = callees.items()
     results = (f"mask == {E}marks`{{{n}}} {start} {end} c", f"{E}pivot_inverse`{{{n}}} mask c")
     functions = [f"\\mask c -> {each}" for each in (*results, f"{E}pivot_flag`{{{n}}} mask c")]
     claim = Claim(call, label(call), functions, [], form=f"searches results {8 * n} {sizes}")
-    opened = [*claim.own, f"{E}pivot_inverse"]
-    return claim.verified(callees, Tactic(STRUCTURE, [code(inverts)], [inverse], opened))
+    tactic = Tactic(STRUCTURE, [code(last)], _pivots(last, read, n), claim.own)
+    return claim.verified(callees, tactic)
 
 
 def _vectors(call: Contract) -> str:
@@ -88,6 +111,16 @@ def _step_column(call: Contract, callees: Callees) -> Step:
     return read_off(call, callees, w, [f"updates {w}", f"reads {table_bits(call)}", *shared])
 
 
+def _split_nibbles(call: Contract, callees: Callees) -> Step:
+    w = 8 * dict(call.sizes)["width"]
+    return read_off(call, callees, 2 * w, [f"writes {2 * w}", f"reads {w}"])
+
+
+def _spread_parts(call: Contract, callees: Callees) -> Step:
+    _, count, n, _ = (size for _, size in call.sizes)
+    return read_off(call, callees, 8 * n, [f"updates {8 * n}", "reads 8", f"reads {8 * count * n}"])
+
+
 def _spread(call: Contract, callees: Callees) -> Step:
     _, count, n, pivot = (size for _, size in call.sizes)
     buffers = [
@@ -99,17 +132,17 @@ def _spread(call: Contract, callees: Callees) -> Step:
     scalars = f"split`{{{count}, 8}} (drop`{{{8 * (-count % 16)}}} row)"
     result = f"Memory::joined [{column} | column <- split`{{{count}}} columns | s <- {scalars}]"
     claim = on_words(call, buffers, result)
-    read = [each for each in callees if each.kernel.endswith(("factors", "column"))]
-    if not read:
-        return claim.verified(callees, Tactic(ALGEBRA))
-    factors, step = read
-    table = "Multipliers::" + ("table_across" if FIELD_ORDERS[call.field] == 16 else "table")
-    coded = f"{code(step)} ({code(factors)} c).0 ({code(factors)} c).1 ({table} s) column"
+    read = {each: step for each, step in callees.items() if not step.granted}
+    *first, last = opaque = list(map(code, read))
+    shared = f"({first[0]} c)" if first else "c"
+    if any(each.kernel == "spread_parts" for each in read):
+        coded = f"{last} {shared} s column"
+    else:
+        table = "Multipliers::" + ("table_across" if FIELD_ORDERS[call.field] == 16 else "table")
+        coded = f"{last} {shared}.0 {shared}.1 ({table} s) column"
+        opaque.append(table)
     equation = f"\\c s column -> {column} ==\n  {coded}"
-    by_code = rule(
-        "spread", [n, pivot], equation, Tactic(ALGEBRA), [callees[each] for each in read]
-    )
-    opaque = [*map(code, read), table]
+    by_code = rule("spread", [n, pivot], equation, Tactic(ALGEBRA), list(read.values()))
     return claim.verified(callees, Tactic(STRUCTURE, opaque, [by_code], claim.own))
 
 
@@ -169,9 +202,12 @@ LEMMAS: dict[str, Callable[[Contract, Callees], Step]] = {
     "masked_sums": _masked_sums,
     "select": _select,
     "inverse_of": _inverse_of,
+    "pivot_of": _pivot_of,
     "search": _search,
     **dict.fromkeys(("row_factors", "wide_row_factors"), _row_factors),
     **dict.fromkeys(("step_column", "step_wide_column"), _step_column),
+    "split_nibbles": _split_nibbles,
+    "spread_parts": _spread_parts,
     "spread": _spread,
     "eliminate_step": _eliminate_step,
     "eliminate": _eliminate,

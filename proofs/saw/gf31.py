@@ -5,6 +5,7 @@ There is none for `gf31_combine`, nor so for the kernels that are built on it. T
 """
 
 import hashlib
+from collections.abc import Iterable
 from pathlib import Path
 
 from oilproof.proofs import model
@@ -36,7 +37,7 @@ class Gf31Script(Script):
 
     def __init__(self, folder: Path, sources: Path = SOURCES) -> None:
         sources = sources.absolute()
-        self._furnish(folder, model.module("gf31"), "portable", [])
+        self._furnish(folder, model.module("gf31"), "portable")
         self.header += 'include "gf31.saw";\n'
         self.libraries["F"] = "model::Field31"
         headers = (sources, sources / "include", generated(folder, sources))
@@ -46,6 +47,10 @@ class Gf31Script(Script):
 
     def _code_digest(self, symbol: str) -> str:
         return hashlib.sha256((self.folder / "kernels.bc").read_bytes()).hexdigest()
+
+    def _write_code(self, symbols: Iterable[str]) -> list[str]:
+        """The one small module serves every proof, and calls no intrinsic."""
+        return []
 
     def claim(self, contract: Contract) -> Step:
         if contract.kernel == "gf31_spread":

@@ -26,6 +26,10 @@ MODEL model_gf2p8affineinv_epi64_epi8(__m256i x, __m256i matrices, int constant)
 #define _mm256_gf2p8affine_epi64_epi8 model_gf2p8affine_epi64_epi8
 #define _mm256_gf2p8affineinv_epi64_epi8 model_gf2p8affineinv_epi64_epi8
 
+#ifdef __AVX512F__
+#include "wide_intrinsics.h"
+#endif
+
 /* A hint reads nothing and may point past a buffer, but SAW rejects even making such an address. */
 #define __builtin_prefetch(address) ((void)0)
 

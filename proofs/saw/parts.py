@@ -15,16 +15,16 @@ _BLOCK = (*_STRIP, "count", "stride")
 _WIDE = ("width", "pieces", "outputs", "spacing", "share", "short_tail")
 
 MEMBERS = {
-    "gain": _STRIP,
-    **dict.fromkeys(("gain_rows", "gain_column", "gain_columns", "finish_strip"), _BLOCK),
+    **dict.fromkeys(("gain", "finish_strip"), _STRIP),
+    **dict.fromkeys(("gain_rows", "gain_column", "gain_columns"), _BLOCK),
     "combine_lists": ("nibbles", "count", "width"),
-    "gain_wide": _WIDE,
+    **dict.fromkeys(("gain_wide", "finish_wide"), _WIDE),
     "gain_wide_column": (*_WIDE, "count"),
-    "finish_wide": (*_WIDE, "stride"),
-    "inverse_of": ("field",),
+    **dict.fromkeys(("inverse_of", "pivot_of"), ("field",)),
     **dict.fromkeys(("row_factors", "wide_row_factors"), ("width", "pivot")),
     "step_column": ("width", "nibbles"),
-    "step_wide_column": ("width",),
+    **dict.fromkeys(("step_wide_column", "split_nibbles"), ("width",)),
+    "spread_parts": KERNELS["spread"].members,
     "add_multiple": ("width",),
     "prepare_few": ("action", "count"),
     "masked_sums": KERNELS["combine"].members,

@@ -5,9 +5,10 @@ from functools import cache
 from itertools import accumulate
 
 from oilproof.proofs.saw.meaning import words
-from oilproof.proofs.saw.steps import ALGEBRA, STRUCTURE, Callees, Step, Tactic, rule
+from oilproof.proofs.saw.steps import ALGEBRA, STRUCTURE, THEOREMS, Callees, Step, Tactic, rule
 
 TABLE, TIMES_ROW = "Multipliers::table", "Sums::times_row"
+MIRRORS = ["Memory::mirror", "Memory::mirror_row"]
 
 _PRODUCTS = [f"Fields::{name}" for name in ("gf16", "gf256", "gf16_tower", "gf256_tower")]
 _EVALUATED = Tactic(STRUCTURE)
@@ -64,7 +65,7 @@ def with_pairs(tactic: Tactic, callees: Callees) -> Tactic:
         for function, kept in zip(functions, "ab", strict=True)
     )
     later = [rule("paired", [k], claim, Tactic(ALGEBRA)) for k, claim in enumerate(claims)]
-    return replace(tactic, pairable=Tactic(STRUCTURE, [TABLE], later=later, hidden=functions))
+    return replace(tactic, pairable=Tactic(THEOREMS, [TABLE, *functions], later=later))
 
 
 def stored_total(count: int, w: int) -> Step:

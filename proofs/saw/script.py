@@ -3,7 +3,7 @@
 import hashlib
 import re
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -36,6 +36,8 @@ code <- llvm_load_module "kernels.bc";
 include "chain.saw";
 """
 
+_MODELS = "<models>"
+
 _BACKEND = """\
 module Backend where
 
@@ -58,19 +60,19 @@ class Script:
         self.bitcode = Bitcode(backend, folder, sources)
         self._steps: dict[str, Step] = {}
         row, module = BACKENDS[backend], model.module(field)
-        self._furnish(folder, module, backend, self.bitcode.models)
+        self._furnish(folder, module, backend)
         bits, form = 8 * row.multiplier_bytes, row.multiplier
         (folder / "Backend.cry").write_text(_BACKEND.format(bits=bits, multiplier=form))
         for name in ("Multipliers", "Elimination", "Derivation"):
             text = (folder / f"{name}.cry").read_text().replace("model::GF256", module)
             (folder / f"{name}.cry").write_text(text.replace("_nibbles", f"_{form}"))
 
-    def _furnish(self, folder: Path, module: str, backend: str, models: Sequence[str]) -> None:
+    def _furnish(self, folder: Path, module: str, backend: str) -> None:
         self.folder = folder
         model.copy(folder)
         for path in (*FOLDER.glob("*.cry"), *FOLDER.glob("*.saw")):
             shutil.copy(path, folder)
-        self.header = _HEADER.format(backend=backend, script=SCRIPT, models=", ".join(models))
+        self.header = _HEADER.format(backend=backend, script=SCRIPT, models=_MODELS)
         self.libraries = {path.stem: path.stem for path in folder.glob("*.cry")} | {"K": module}
         self._file_digest = cache(self._read_file)
         self._claimed = cache(self._claimed_by)
@@ -100,6 +102,9 @@ class Script:
     def _code_digest(self, symbol: str) -> str:
         return self.bitcode.digest(symbol)
 
+    def _write_code(self, symbols: Iterable[str]) -> list[str]:
+        return self.bitcode.write(symbols)
+
     def key(self, step: Step) -> str:
         """A digest of all that SAW reads for one step: the same key is the same proof."""
         scripts = re.findall(r'^include "(.*?)"', self.header, re.MULTILINE)
@@ -123,11 +128,13 @@ class Script:
 
         for step in proved:
             bind(step, True)
+        run = (step.symbol for step, text in statements.values() if text == step.statement)
+        header = self.header.replace(_MODELS, ", ".join(self._write_code(run)))
         modules = Meanings((step for step, _ in statements.values()), self.libraries)
         modules.write(self.folder)
         named = qualifiers(text for _, text in statements.values())
         paths = {q: self._file_of(self.libraries[q]).relative_to(self.folder) for q in named}
-        lines = [*(f'import "{paths[q]}" as {q};' for q in sorted(named)), "", self.header]
+        lines = [*(f'import "{paths[q]}" as {q};' for q in sorted(named)), "", header]
         lines.append(modules.loading)
         for step, text in statements.values():
             binding = f"{step.name} <- {modules.resolved(step, text)};"

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field, replace
 from oilproof.proofs.contracts import Contract
 
 ALGEBRA, STRUCTURE, CASES = "by_algebra_over", "by_structure", "by_cases"
-CONGRUENCE = "by_congruence"
+CONGRUENCE, THEOREMS = "by_congruence", "by_theorems"
 MEANINGS = "Meanings"
 
 # The functions that ALGEBRA may leave opaque. gate.saw says why each must return a word.
 WORD_VALUED = (
-    *("Intrinsics::lookup", "Intrinsics::affine", "Multipliers::table"),
+    *("Intrinsics::lookup", "Multipliers::table"),
     *("Sums::times_byte", "Sums::times_row", "K::mul", "K::masked_sum"),
 )
 
@@ -77,6 +77,7 @@ class Tactic:
     `numerals` works out sizes first, for a rule that must match inside the specification.
     `before` is a tactic whose rewriting comes first, for a function that this one would unfold.
     The rules `later` match what the goal evaluates to, with the `hidden` functions opaque as well.
+    The gate THEOREMS leaves those rules to the solver.
     `pairable` takes the goals that a callee's precondition gives.
     """
 
@@ -100,12 +101,18 @@ class Tactic:
         return [*inner, *self.rules, *self.later]
 
     @property
+    def rewriting(self) -> str:
+        base = "numerals" if self.numerals else "empty_ss"
+        return f"{base} {quoted(self.unfold)} {names(self.rules)}"
+
+    @property
     def _moves(self) -> list[str]:
         moves = self.before._moves if self.before else []
         if self.rules or self.unfold:
-            base = "numerals" if self.numerals else "empty_ss"
-            moves.append(f"using {base} {quoted(self.unfold)} {names(self.rules)}")
-        if self.later:
+            moves.append(f"using {self.rewriting}")
+        if self.gate == THEOREMS:
+            moves += (f"goal_insert {step.name}" for step in self.later)
+        elif self.later:
             moves.append(f"goal_eval_unint {quoted([*self.opaque, *self.hidden])}")
             moves.append(f"using empty_ss [] {names(self.later)}")
         return moves
@@ -213,6 +220,14 @@ class Claim:
     def verified(self, callees: Callees, tactic: Tactic) -> Step:
         """SAW runs the code, with a lemma in the place of each call."""
         return self._step("proved_function", list(callees.values()), tactic)
+
+    def verified_as_rewritten(self, callees: Callees, tactic: Tactic) -> Step:
+        """The same, with the tactic's rewriting done on the claim alone. For a kernel that no lemma
+        is about to call: a caller would be given the rewritten form."""
+        results = f"(rewritten {tactic.rewriting} results)"
+        claim = replace(self, form="computes " + self._arguments.replace("results", results, 1))
+        step = claim.verified(callees, replace(tactic, rules=(), unfold=()))
+        return replace(step, needs=[*step.needs, *tactic.rules])
 
     def refined(self, lemma: Step, tactic: Tactic) -> Step:
         """It follows from a lemma about the same function."""

@@ -6,7 +6,7 @@ is to finish before it, with outputs that have gained the step's products. That 
 of steps away.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from oilproof.backends import BACKENDS
 from oilproof.proofs.contracts import Contract
@@ -27,8 +27,10 @@ from oilproof.proofs.saw.steps import (
     rule,
 )
 
-_LOOKUPS = ["Intrinsics::lookup", "Intrinsics::affine"]
-_PAIRED = ["Tables::first_of_pair", "Tables::second_of_pair"]
+_LOOKUPS = ["Intrinsics::lookup"]
+_SUMS = ["Sums::plus", "Sums::term"]
+_PAIRED = ["Sums::firsts", "Sums::seconds"]
+_TABLE_PAIRS = ["Tables::first_of_pair", "Tables::second_of_pair"]
 _FINISHES = ("finish_strip", "finish_wide")
 _BLOCKS = ("gain_rows", "gain_columns")
 
@@ -41,14 +43,14 @@ def _state(call: Contract) -> str:
     return f"32 {256 * s['outputs'] * (s['whole'] + s['halves'])}"
 
 
-def _spaced(kind: str, count: int, length: int, stride: int) -> str:
+def _spaced(count: int, length: int, stride: int) -> str:
     """A buffer of which only so many runs of `length` bytes count."""
     offsets = [k * stride for k in range(count)]
-    return f"{kind}_at {offsets[-1] + length} {offsets} {8 * length}"
+    return f"reads_at {offsets[-1] + length} {offsets} {8 * length}"
 
 
-def _pointers(count: int, bits: int) -> str:
-    return f"pointers [{', '.join([f'reads {bits}'] * count)}]"
+def _pointers(count: int, bits: int, kind: str = "reads") -> str:
+    return f"pointers [{', '.join([f'{kind} {bits}'] * count)}]"
 
 
 def _step(call: Contract, callees: Callees) -> Step:
@@ -61,7 +63,7 @@ def _step(call: Contract, callees: Callees) -> Step:
     elif call.kernel == "gain_columns":
         inputs = [f"reads {count * table}", _pointers(4, count * w)]
     elif call.kernel == "gain_wide":
-        lists = _spaced("reads", s["outputs"], share * table // 8, s["spacing"])
+        lists = _spaced(s["outputs"], share * table // 8, s["spacing"])
         inputs = [lists, f"reads {share * w}"]
     else:
         inputs = [f"reads {share * table}", _pointers(count, share * w)]
@@ -71,7 +73,7 @@ def _step(call: Contract, callees: Callees) -> Step:
 
 def _finish(call: Contract, callees: Callees) -> Step:
     s = dict(call.sizes)
-    outputs = _spaced("updates", s["outputs"], s["width"], s["stride"])
+    outputs = _pointers(s["outputs"], 8 * s["width"], "updates")
     return read_off(call, callees, 8 * s["width"], [outputs, f"reads_vectors {_state(call)}"])
 
 
@@ -80,39 +82,43 @@ def _paired(call: Contract) -> bool:
     return bool(dict(call.sizes).get("paired")) and BACKENDS[call.backend].multiplier == "nibbles"
 
 
-def _absorbed(gain: Contract, finish: Contract, read: Callees) -> Step:
-    """The equation for one step. `read` has the steps that read both functions."""
+def _products(gain: Contract) -> tuple[str, list[str]]:
+    """The arguments of a step's code, and what it adds to each of the first outputs."""
     s = dict(gain.sizes)
-    outputs, w, share = s["outputs"], 8 * s["width"], s.get("share", 1)
-    if gain.kernel.endswith("column"):
-        tables, rows = ["t"] * s["count"], [f"x{r}" for r in range(s["count"])]
+    w, count = 8 * s["width"], s["count"] if gain.kernel in _BLOCKS else s.get("share", 1)
+    if "column" in gain.kernel:
+        outputs = s["outputs" if gain.kernel in _BLOCKS else "count"]
+        tables, rows = ["t"] * outputs, [f"x{r}" for r in range(outputs)]
     else:
-        tables, rows = [f"t{r}" for r in range(outputs)], ["x"] * outputs
+        tables, rows = [f"t{r}" for r in range(s["outputs"])], ["x"] * s["outputs"]
     inputs = " ".join(reversed(dict.fromkeys(["state", *tables, *rows])))
     if _paired(gain):
-        tables = [f"({_PAIRED[r % 2]} t{r - r % 2} t{r | 1})" for r in range(outputs)]
-    outs = [f"out{r}" for r in range(outputs)]
-    product = f"Sums::dot_word`{{{share}, {w}}}" if share > 1 else f"Sums::term`{{{w}}}"
-    more = [
-        f"(Sums::plus {o} ({product} {t} {x}))" for o, t, x in zip(outs, tables, rows, strict=False)
+        tables = [f"({_PAIRED[r % 2]}`{{{count}}} t{r & ~1} t{r | 1})" for r in range(4)]
+    stride = s["stride" if gain.kernel in _BLOCKS else "width"]
+    each = (words(x, count, s["width"], stride) for x in rows)
+    return inputs, [
+        f"Sums::dot`{{{count}, {w}}} {t} ({x})" for t, x in zip(tables, each, strict=True)
     ]
+
+
+def _absorbed(gain: Contract, read: Step, finish: Contract, ends: Step) -> Step:
+    """The equation for a step or a block. `read` and `ends` read it and `finish` off the code."""
+    inputs, products = _products(gain)
+    outs = [f"out{r}" for r in range(dict(gain.sizes)["outputs"])]
+    more = [f"(Sums::plus {out} ({each}))" for out, each in zip(outs, products, strict=False)]
     before, after = (" ".join(reversed(each)) for each in (outs, more + outs[len(more) :]))
     claim = (
         f"\\{inputs} {before} ->\n  {code(finish)} ({code(gain)} {inputs}) {before} ==\n"
         f"  {code(finish)} state {after}"
     )
     tactic = Tactic(ALGEBRA, [] if _paired(gain) else _LOOKUPS)
+    if gain.kernel in _BLOCKS:
+        needs = [_absorbed(*one, finish, ends) for one in read.calls.items()]
+        needs.append(rules.plus_twice(8 * dict(gain.sizes)["width"]))
+        opaque = [code(finish), *_SUMS, *_TABLE_PAIRS * _paired(gain)]
+        tactic = Tactic(STRUCTURE, opaque, needs, [code(gain)])
     sizes = [size for _, size in finish.sizes]
-    return rule(f"{label(gain)}_into", sizes, claim, tactic, [read[gain], read[finish]])
-
-
-def _gains(callees: Callees) -> Iterator[tuple[Contract, Step]]:
-    """Each single step that a leaf makes, by itself or in a block."""
-    for call, step in callees.items():
-        if call.kernel in _BLOCKS:
-            yield from step.calls.items()
-        elif call.kernel.startswith("gain"):
-            yield call, step
+    return rule(f"{label(gain)}_into", sizes, claim, tactic, [read, ends])
 
 
 def _claim(call: Contract) -> Claim:
@@ -132,7 +138,7 @@ def _claim(call: Contract) -> Claim:
     if call.kernel in ("combine4", "combine_lists"):
         bits = count * table
         lists = (
-            _spaced("reads", 4, bits // 8, s["spacing"] * table // 8)
+            _spaced(4, bits // 8, s["spacing"] * table // 8)
             if "spacing" in s
             else _pointers(4, bits)
         )
@@ -154,31 +160,30 @@ _FOUR = "\\out l0 l1 l2 l3 rows ->\n  "
 
 def _strips(call: Contract, callees: Callees) -> Step:
     """A vector leaf."""
-    claim, s, gains = _claim(call), dict(call.sizes), dict(_gains(callees))
+    claim, s = _claim(call), dict(call.sizes)
     finishes = [each for each in callees if each.kernel in _FINISHES]
-    read = {**callees, **gains}
+    gains = [each for each in callees if each not in finishes]
     equations = [
-        _absorbed(gain, finish, read)
+        _absorbed(gain, callees[gain], finish, callees[finish])
         for finish in finishes
         for gain in gains
         if gain.sizes[:3] == finish.sizes[:3]
     ]
-    blocks = [code(each) for each in callees if each.kernel in _BLOCKS]
     w, (first, *rest) = 8 * s["width"], [8 * dict(each.sizes)["width"] for each in finishes]
     if first > w:
-        return claim.verified(callees, Tactic(ALGEBRA, ["Sums::times_byte"], equations, blocks))
+        return claim.verified(callees, Tactic(ALGEBRA, ["Sums::times_byte"], equations))
     equations += map(rules.plus_twice, (first, *rest))
-    opaque, opened = ["Sums::plus", "Sums::term"], blocks
+    opaque, opened = _SUMS, list[str]()
     if first < w:
         equations += rules.strips([first] * ((w - sum(rest)) // first) + rest)
-        opened = [*blocks, *claim.own, "Sums::added", "Sums::dot_word", "Sums::dot"]
+        opened = [*claim.own, "Sums::added", "Sums::dot_word", "Sums::dot"]
     if not any(map(_paired, gains)):
         return claim.verified(callees, Tactic(STRUCTURE, opaque, equations, opened))
     claim = claim.provided(
         f"\\(_ : [{4 * w}]) l0 l1 l2 l3 (_ : [{s['count'] * w}]) ->\n"
         f"  Sums::all_pairable`{{2, {s['count']}}} [l3, l2, l1, l0]"
     )
-    return claim.verified(callees, Tactic(CONGRUENCE, [*opaque, *_PAIRED], equations, opened))
+    return claim.verified(callees, Tactic(CONGRUENCE, [*opaque, *_TABLE_PAIRS], equations, opened))
 
 
 def _combine(call: Contract, callees: Callees) -> Step:

@@ -30,8 +30,8 @@ int main(int argc, char **argv) {
         sizes[k - 3] = strtoul(argv[k], NULL, 10);
     void *library = dlopen(argv[1], RTLD_LAZY);
     kernel *run = library ? (kernel *)dlsym(library, argv[2]) : NULL;
-    char *room = calloc(BUFFERS, ROOM);
-    if (!run || !room)
+    static _Alignas(64) char room[BUFFERS * ROOM];
+    if (!run)
         return 1;
     run(sizes, room, room + ROOM, room + 2 * ROOM, room + 3 * ROOM, room + 4 * ROOM);
     return 0;
