@@ -23,7 +23,7 @@ from oilproof.proofs.saw.script import Script
 from oilproof.proofs.saw.session import Verdict
 from oilproof.proofs.saw.steps import Step
 
-_STEPS_AT_ONCE = 120
+_STEPS_AT_ONCE = 200
 
 
 def cache_folder() -> Path:

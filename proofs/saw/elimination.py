@@ -70,7 +70,9 @@ def _pivots(call: Contract, read: Step, n: int) -> list[Step]:
     ((inverts, inner),), copies = read.calls.items(), _copies(call)
     equation = f"\\s -> K::inverse s == {code(inverts)} (join (repeat`{{{copies}}} s))"
     inverse = rule("inverse", [], equation, Tactic(STRUCTURE), [inner])
-    marked = f"K::total (zipWith (&&) (groupBy`{{{8 * copies}}} mask) (groupBy c))"
+    # In the lanes that the compiler works in, so that both sides of `search` are the same term.
+    lanes = f"groupBy`{{{-(-copies // 8)}}} (groupBy`{{{8 * min(copies, 8)}}}"
+    marked = f"join (foldl (^) zero (zipWith (&&) ({lanes} mask)) ({lanes} c))))"
     tactic = Tactic(STRUCTURE, [code(inverts)], [inverse, rules.masked_sum(n)])
     return [
         rule(
@@ -153,7 +155,8 @@ def _windows(n: int, top: int, end: int) -> list[Step]:
     i, j = f"({E}row_at`{{{top}}} j) K::size`{{{end}}}", f"(zero # j) {end - top}"
     claim = (
         f"\\j c -> {E}marked_rows`{{{n}}} {i} c == (zero : [{8 * top}]) #\n"
-        f"  {E}marked_rows{size} {j} (take`{{{8 * searched}}} (drop`{{{8 * top}}} c)) # (zero : [{below}])"
+        f"  {E}marked_rows{size} {j} (take`{{{8 * searched}}} (drop`{{{8 * top}}} c))"
+        f" # (zero : [{below}])"
     )
     rows = rule("marked_rows", sizes, claim, Tactic(STRUCTURE))
     c, column = (f"(take`{{{8 * searched}}} (drop`{{{below}}} {x}))" for x in ("c", "column"))

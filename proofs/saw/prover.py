@@ -5,11 +5,12 @@ import os
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from functools import cache, partial
 from importlib import metadata
 from pathlib import Path
 
 from oilproof import tools
+from oilproof.backends import BACKENDS
 from oilproof.errors import BadInput
 from oilproof.lifeline import Lifeline
 from oilproof.parameters import find
@@ -111,7 +112,15 @@ def plan(contracts: Sequence[Contract], library: Path) -> Plan:
 
 
 def _untraceable(contract: Contract) -> str:
-    return ""
+    """The calls that a kernel makes are found by running it."""
+    needed = BACKENDS[contract.backend].features
+    lacking = [feature for feature in needed if feature not in _cpu_flags()]
+    return f"this CPU cannot trace it: it has no {', '.join(lacking)}" if lacking else ""
+
+
+@cache
+def _cpu_flags() -> set[str]:
+    return set(Path("/proc/cpuinfo").read_text().replace("_", ".").split())
 
 
 def _cost(batch: list[Contract]) -> float:

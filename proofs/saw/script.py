@@ -12,6 +12,7 @@ from oilproof.proofs import model
 from oilproof.proofs.contracts import Contract
 from oilproof.proofs.saw import composites, derivation, elimination, leaves, routes, sums
 from oilproof.proofs.saw.bitcode import FOLDER, SOURCES, Bitcode
+from oilproof.proofs.saw.meaning import uncommented
 from oilproof.proofs.saw.modules import Meanings, qualifiers
 from oilproof.proofs.saw.steps import Step
 
@@ -82,7 +83,7 @@ class Script:
 
     def _read_file(self, path: Path) -> str:
         """A digest of a file of Cryptol or SAWScript, and of all that it imports or includes."""
-        text = path.read_text()
+        text = uncommented(path)
         modules = re.findall(r"^(?:import|module \S+ =) ([\w:]+)", text, re.MULTILINE)
         files = re.findall(r'^(?:import|include) "(.*?)"', text, re.MULTILINE)
         others = [*map(self._file_of, modules), *(path.parent / name for name in files)]
@@ -93,7 +94,7 @@ class Script:
         return _digest(*texts, *map(self._file_digest, files))
 
     def _claimed_by(self, step: Step) -> str:
-        """A digest of what a process learns from this step, whether it proves it or is granted it."""
+        """A digest of what a process learns from this step, proved or granted."""
         if not step.granted:
             return self.key(step)
         stated = self._with_libraries(step.name, step.grant, *map(" = ".join, step.defines))

@@ -35,7 +35,7 @@ _CHATTER = re.compile(
 _MEMORY_ERROR = re.compile(r"Error during memory (load|store)|[Uu]ndefined behavior")
 _HEAP_FULL = re.compile(r"heap (overflow|exhausted)", re.IGNORECASE)
 _LINE_LIMIT = 400
-_START_SECONDS = 40
+_START_SECONDS = 300
 
 
 class SawError(OilproofError):

@@ -130,7 +130,8 @@ def _claim(call: Contract) -> Claim:
         lengths = [columns - r * triangular for r in range(4)]
         sums = (
             f"Sums::plus (split`{{4, {w}}} out @ {3 - r}) (Sums::dot_word`{{{n}, {w}}}"
-            f" (take`{{{n * table}}} list) (take`{{{n * w}}} (drop`{{{sum(lengths[r + 1 :]) * w}}} rows)))"
+            f" (take`{{{n * table}}} list)"
+            f" (take`{{{n * w}}} (drop`{{{sum(lengths[r + 1 :]) * w}}} rows)))"
             for r, n in reversed(list(enumerate(lengths)))
         )
         buffers = [("updates", "out", 4 * w), ("reads", "list", columns * table)]

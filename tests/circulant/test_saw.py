@@ -27,6 +27,11 @@ FAULTS = [
 ]
 
 
+@pytest.fixture(autouse=True)
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("OILPROOF_SAW_CACHE", str(tmp_path / "saw-cache"))
+
+
 def test_the_leaves_are_proved():
     assert [result.status for result in prover.prove(LEAVES)] == ["proved"] * 3
 

@@ -10,7 +10,7 @@ from oilproof.proofs import __main__ as tables
 from oilproof.proofs import binary, claims
 from oilproof.proofs.contracts import contracts
 from oilproof.proofs.report import Result
-from oilproof.proofs.saw import coverage
+from oilproof.proofs.saw import scope
 
 README = Path(__file__).parents[2] / "README.md"
 SETS = ["uov-r2-Ip-classic", "uov-r3-Ip-classic", "rainbow-I-classic", "rainbow-V-classic"]
@@ -37,12 +37,10 @@ def test_one_missing_instance_takes_its_set_out(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("recorded", "current", "cell"),
-    [(False, False, "not proved"), (True, False, "stale"), (True, True, "all 2 sets (`portable`)")],
+    ("backend", "cell"), [("", "not proved"), ("portable", "all 2 sets (`portable`)")]
 )
-def test_only_a_current_record_of_saw_counts(monkeypatch, recorded, current, cell):
-    monkeypatch.setattr(coverage, "attempts", lambda c: recorded and c.backend == "portable")
-    monkeypatch.setattr(coverage, "covers", lambda c: current and c.backend == "portable")
+def test_saw_covers_what_make_saw_proves(monkeypatch, backend, cell):
+    monkeypatch.setattr(scope, "gap", lambda c: "" if c.backend == backend else "left out")
     assert cells("UOV")["saw"] == cell
 
 

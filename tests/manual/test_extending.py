@@ -115,10 +115,7 @@ def test_a_back_end_is_one_row_and_one_folder(copy):
     assert sorted(copy.prove(prove)) == sorted(listed)
     right = copy.run(kat.replace("example", "avx2"))
     assert copy.run(kat) == right
-    copy.run(
-        ".venv/bin/pytest tests/project/test_backends.py tests/cryptol/test_contracts.py "
-        "tests/saw/test_coverage.py"
-    )
+    copy.run(".venv/bin/pytest tests/project/test_backends.py tests/cryptol/test_contracts.py")
 
     # A fault in its own file shows in that back end alone, which the library now chooses.
     copy.replace("impl/example/runs.c", "i < width; i++)", "i < width - 1; i++)")

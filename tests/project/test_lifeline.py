@@ -27,9 +27,10 @@ from oilproof.proofs.saw.steps import Step
 
 def script_for(backend, field, folder, sources):
     (folder / "proofs.saw").touch()
-    return SimpleNamespace(folder=folder, claim=lambda _: Step("a", "a", ""), write=len)
+    step = Step("a", "a", "", "")
+    return SimpleNamespace(folder=folder, claim=lambda _: step, write=len, key=repr)
 
-prover.script_for = script_for
+prover.script_for, prover.provers = script_for, str
 prover.prove([SimpleNamespace(name="a", backend="avx2", field="gf256")])
 """,
     # The forked process lives until its standard input ends.

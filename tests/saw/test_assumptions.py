@@ -1,4 +1,4 @@
-"""Nothing is assumed but the models of intrinsics, and no goal goes round the gate."""
+"""Nothing is assumed but the models of intrinsics and the links of the chain, and no goal goes round the gate."""
 
 import re
 
@@ -26,9 +26,10 @@ ALLOWED = {
         "enable_single_override_special_case",
         "w4_unint_rme",
         "w4_unint_rme",
-        "w4_unint_z3_using",
+        *["w4_unint_z3_using"] * 3,
         "w4_unint_z3",
     ],
+    "chain.saw": ["llvm_unsafe_assume_spec", "admit"],
     "lemmas.saw": ["llvm_precond"],
 }
 
@@ -52,6 +53,7 @@ def script(tmp_path_factory):
 
 
 def test_a_whole_script_trusts_only_the_models(script):
+    assert "granted_" not in (script.folder / "proofs.saw").read_text()
     assert audit(script.folder) == ALLOWED
 
 
@@ -71,12 +73,16 @@ def test_the_audit_notices(line, tmp_path):
     assert audit(tmp_path)
 
 
-def test_only_a_lemma_has_the_precondition(script):
+def test_only_a_lemma_has_the_precondition(tmp_path):
     """No listed contract does, so SAW must prove it wherever it uses that lemma."""
-    for each in contracts(["toy-mqsign-lr"], ["avx2"]):
-        assert "searches" not in script.claim(each).statement
-    assert "searches" in (script.folder / "proofs.saw").read_text()
-    _, _, definition = uncommented(FOLDER / "lemmas.saw").partition("let searches ")
+    if not tools.find("clang"):
+        pytest.skip("clang is not installed")
+    script, steps = Script("avx2", "gf16", tmp_path), {}
+    for each in contracts(["uov-r2-Is-classic"], ["avx2"]):
+        assert not script.claim(each).conditional
+        script.claim(each).closure(steps)
+    assert any(step.conditional for step in steps.values())
+    _, _, definition = uncommented(FOLDER / "lemmas.saw").partition("let computes_if ")
     assert "llvm_precond" in definition.partition("\n};")[0]
 
 
@@ -91,8 +97,8 @@ def test_no_opaque_function_of_rme_returns_a_bit(script):
         modules = "\n".join(map(uncommented, script.folder.rglob(files)))
         results = re.findall(rf"^{name.rpartition(':')[2]} : .*-> (.*)", modules, re.MULTILINE)
         assert results and all(re.fullmatch(r"\[[^][]+\]|Scalar|Table", r) for r in results), name
-    with pytest.raises(ValueError, match="has_pivot"):
-        Tactic(ALGEBRA, ["has_pivot"])
+    with pytest.raises(ValueError, match="pairable"):
+        Tactic(ALGEBRA, ["Sums::pairable"])
 
 
 def test_the_models_are_those_that_the_documents_list():
@@ -104,3 +110,5 @@ def test_the_models_are_those_that_the_documents_list():
     assert uncommented(FOLDER / "intrinsics.saw").count("assume_model") == len(declared) + 1
     soundness = (tools.checkout() / "docs" / "soundness.md").read_text()
     assert set(re.findall(r"`_mm256_(\w+)`", soundness)) == declared
+    wide = re.findall(r"#define (_mm\w+)", (FOLDER / "wide_intrinsics.h").read_text())
+    assert set(re.findall(r"`(_mm(?:512)?_\w+)`", soundness)) >= set(wide)

@@ -7,11 +7,15 @@ from pathlib import Path
 
 import pytest
 
+from oilproof.backends import BACKENDS
 from oilproof.cryptol import Session
 from oilproof.proofs.saw.bitcode import FOLDER
 
 MODELS = re.findall(r"#define _mm256_(\w+) model_\1", (FOLDER / "intrinsics.h").read_text())
-CONSTANTS = {"srli_epi16": (0, 4, 15, 16, 200), "gf2p8affine_epi64_epi8": (0, 0x63, 0xFF)}
+CONSTANTS = {
+    **dict.fromkeys(("slli_epi16", "srli_epi16"), (0, 4, 15, 16, 200)),
+    **dict.fromkeys(("gf2p8affine_epi64_epi8", "gf2p8affineinv_epi64_epi8"), (0, 0x63, 0xFF)),
+}
 FLAGS = Path("/proc/cpuinfo").read_text().split()
 
 PROGRAM = """
@@ -28,7 +32,7 @@ int main(void) {
 
 
 def argument_lists(model, a, b):
-    vectors = [a] if model == "srli_epi16" else [a, b]
+    vectors = [a] if model.endswith("li_epi16") else [a, b]
     return [[*vectors, str(k)] for k in CONSTANTS[model]] if model in CONSTANTS else [vectors]
 
 
@@ -87,10 +91,11 @@ def test_a_model_equals_the_cpu(model, session, tmp_path):
     assert by_model(session, model) == expected
 
 
-def test_the_gfni_model_equals_simde(session, tmp_path):
+@pytest.mark.parametrize("model", [model for model in MODELS if model.startswith("gf2p8")])
+def test_a_gfni_model_equals_simde(model, session, tmp_path):
     if not Path("/usr/include/simde/x86/gfni.h").exists():
         pytest.skip("libsimde-dev is not installed")
-    model, flags = "gf2p8affine_epi64_epi8", ("-DSIMDE_ENABLE_NATIVE_ALIASES", "-w", "-Wno-psabi")
+    flags = ("-DSIMDE_ENABLE_NATIVE_ALIASES", "-w", "-Wno-psabi")
     assert by_model(session, model) == by_machine(model, tmp_path, "<simde/x86/gfni.h>", *flags)
 
 
@@ -99,3 +104,39 @@ def test_a_wrong_model_is_noticed(tmp_path):
     with Session("Intrinsics", text, tmp_path) as wrong:
         found = by_model(wrong, "shuffle_epi8")
     assert found != by_machine("shuffle_epi8", tmp_path, "<immintrin.h>", "-mavx2")
+
+
+WIDE_PROGRAM = """
+#include <immintrin.h>
+#include <stdio.h>
+#include HEADER
+int main(void) {
+    __m512i v[3];
+    while (fread(v, sizeof v, 1, stdin)) {
+        const __mmask64 mask = (__mmask64)v[2][0];
+        __m512i out[] = {_mm512_zextsi128_si512(_mm_maskz_loadu_epi8((__mmask16)mask, v)),
+                         _mm512_maskz_loadu_epi8(mask, v), _mm512_permutexvar_epi64(v[0], v[1]),
+                         _mm512_gf2p8affine_epi64_epi8(v[0], v[1], 0x63), v[1]};
+        _mm512_mask_storeu_epi8(out + 4, mask, v[0]);
+        fwrite(out, sizeof out, 1, stdout);
+    }
+}
+"""
+
+
+def test_the_wide_models_equal_the_cpu(tmp_path):
+    features = BACKENDS["avx512"].features
+    if not set(features) <= set(FLAGS):
+        pytest.skip("this CPU has no AVX-512 with GFNI")
+    right = (FOLDER / "wide_intrinsics.h").read_text()
+    assert all(name in WIDE_PROGRAM for name in re.findall(r"#define (_mm\w+)", right))
+
+    def results(models):
+        (header := tmp_path / "models.h").write_text(models)
+        flags = [f'-DHEADER="{header}"', *(f"-m{feature}" for feature in features)]
+        command = ["cc", *flags, "-xc", "-", "-o", tmp_path / "m"]
+        subprocess.run(command, input=WIDE_PROGRAM.encode(), check=True)
+        data = random.Random(0).randbytes(192 * 500) + bytes(192) + b"\xff" * 192
+        return subprocess.run([tmp_path / "m"], input=data, capture_output=True, check=True).stdout
+
+    assert results(right) == results("") != results(right.replace("% 8", "% 4"))

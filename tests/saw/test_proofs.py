@@ -1,12 +1,9 @@
 """A real SAW proves kernels as they are, and rejects wrong ones."""
 
-import shutil
-
 import pytest
 
 from oilproof.proofs.contracts import contract
-from oilproof.proofs.saw import prover, session
-from oilproof.proofs.saw.bitcode import SOURCES
+from oilproof.proofs.saw import chain, prover, session
 from oilproof.proofs.saw.script import Script
 
 pytestmark = pytest.mark.usefixtures("saw")
@@ -38,32 +35,73 @@ MUTANTS = {
         "    (void)((const volatile uint8_t *)in)[width];\n    const half last = ",
         "memory load",
     ),
+    "a block that loses its last row": (
+        contract("combine", "avx2", [18, 44, 44], "gf256"),
+        "avx2/combine.c",
+        "op_least(BLOCK, j.count - k)",
+        "op_least(BLOCK - 1, j.count - k)",
+        "Counterexample",
+    ),
+    "a step that takes another output's multiplier": (
+        contract("product", "avx2", {"outputs": 4, "count": 2, "width": 16}, "gf256"),
+        "avx2/combine.c",
+        "times_half(m[r], x)",
+        "times_half(m[r % 3], x)",
+        "it needs gain_16",
+    ),
+    "pairs over GF(256)": (
+        contract("combine4", "avx2", {"count": 1, "width": 32, "spacing": 1}, "gf256"),
+        "avx2/combine.c",
+        "{(size_t)op_nibbles(sizes->field),",
+        "{1,",
+        "it needs paired",
+    ),
+    "a search that ends one row early": (
+        contract("eliminate", "avx2", {"side": 3, "lead": 0, "count": 1}, "gf256"),
+        "kernels/eliminate.c",
+        "i - top, end - top}",
+        "i - top, end - top - (i == 0)}",
+        "it needs eliminate_step",
+    ),
+    "a derivation that skips a diagonal": (
+        contract("derive", "avx2", {"first": 2, "second": 1, "third": 0, "width": 16}, "gf256"),
+        "kernels/derive.c",
+        "    for (size_t i = 0; i < v; i++) {\n        triangle_column",
+        "    for (size_t i = 1; i < v; i++) {\n        triangle_column",
+        "",
+    ),
+    "a wide sum that is not folded": (
+        contract("combine", "avx512", [8, 16, 16], "gf256"),
+        "avx512/combine.c",
+        "if (share > 2)",
+        "if (share > 4)",
+        "it needs gain_wide",
+    ),
 }
 
 
 def test_kernels_are_proved():
     results = prover.prove([ADD, SHORT_ADD, PREPARE])
     assert [result.status for result in results] == ["proved"] * 3
-    assert results[0].symbols == ("oilproof_avx2_add",)
+    assert results[0].symbols == ("oilproof_avx2_add",) and not results[0].detail
+    (again,) = prover.prove([ADD])
+    assert (again.status, again.detail) == ("proved", "1 of its 1 steps from the cache")
 
 
 @pytest.mark.sweep
 @pytest.mark.parametrize("name", MUTANTS)
-def test_a_mutant_is_rejected(name, tmp_path):
+def test_a_mutant_is_rejected_beside_a_cache_of_the_right_code(name, changed):
     claim, file, right, wrong, said = MUTANTS[name]
-    copy = shutil.copytree(
-        SOURCES, tmp_path / "impl", ignore=shutil.ignore_patterns("build", "lib")
-    )
-    text = (copy / file).read_text()
-    assert text.count(right) == 1
-    (copy / file).write_text(text.replace(right, wrong))
-    (result,) = prover.prove([claim], 60, sources=copy)
+    if lacking := prover._untraceable(claim):
+        pytest.skip(lacking)
+    assert [result.status for result in prover.prove([claim])] == ["proved"]
+    (result,) = prover.prove([claim], 30, sources=changed(file, right, wrong))
     assert result.status != "proved" and said in result.detail, result.detail
 
 
 @pytest.mark.sweep
 def test_a_goal_has_a_time_limit():
-    (result,) = prover.prove([contract("prepare", "avx2", {"count": 999}, "gf256")], 1)
+    (result,) = prover.prove([contract("prepare", "avx2", {"count": 9999}, "gf256")], 0.1)
     assert result.status == "unknown" and "did not finish" in result.detail
 
 
@@ -86,4 +124,4 @@ def test_a_gate_that_proves_a_canary_stops_the_run(tmp_path):
     gate = tmp_path / "gate.saw"
     gate.write_text(gate.read_text().replace("w4_unint_rme []", "rme"))
     with pytest.raises(session.SawError, match="proved a false claim: signed comparison"):
-        session.run(script, [script.claim(ADD)], 60, lambda *_: None)
+        list(chain.prove(script, [script.claim(ADD)], "any", 60))
