@@ -81,10 +81,11 @@ pytest: setup-tests ## Run the tests alone; TESTS=tests/cli picks some
 	$(BIN)/pytest --numprocesses $(JOBS) --dist worksteal $(TESTS)
 
 # One at a time, whatever -j says: each of them uses every core.
-test: ## Run lint, pytest, prove and coq
+test: ## Run lint, pytest, prove, saw-quick and coq
 	@$(MAKE) --no-print-directory lint
 	@$(MAKE) --no-print-directory pytest
 	@$(MAKE) --no-print-directory prove
+	@$(MAKE) --no-print-directory saw-quick
 	@$(MAKE) --no-print-directory coq
 
 install: library ## Install the C library, its headers and its packages; takes PREFIX and DESTDIR

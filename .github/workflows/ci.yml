@@ -67,21 +67,20 @@ jobs:
           name: binary-proofs-${{ matrix.shard }}
           path: binary.xml
 
-  # Only sets whose proofs are known to fit in a standard runner's memory. `make saw` has them all.
+  # Two jobs of at most 4 GB each fit a standard runner.
   saw:
-    name: saw ${{ matrix.set }}
+    name: saw ${{ matrix.shard }}/6
     runs-on: ubuntu-24.04
     container: python:3.11-bookworm
     timeout-minutes: 180
     strategy:
       fail-fast: false
       matrix:
-        set: [uov-slk-I, rainbow-I-classic]
+        shard: [1, 2, 3, 4, 5, 6]
     steps:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - run: make saw-install
       - run: make setup-saw
-      # One job at a time: two can need more memory than a runner has.
-      - run: .venv/bin/oilproof prove --prover saw --jobs 1 ${{ matrix.set }}
+      - run: .venv/bin/oilproof prove --prover saw --jobs 2 --shard ${{ matrix.shard }}/6

@@ -78,6 +78,7 @@ def test_nothing_outlives_the_parent(tmp_path, parent, ending, eventually):
     environment = os.environ | {
         "PATH": f"{tmp_path}:{os.environ['PATH']}",
         "OILPROOF_CRYPTOL": "",
+        "OILPROOF_SAW_CACHE": str(tmp_path / "cache"),
         "TMPDIR": str(temporary),
         "ALIVE": str(tmp_path / "alive"),
     }

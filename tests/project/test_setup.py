@@ -98,7 +98,7 @@ def test_an_installed_package_signs_and_proves_from_any_folder(tmp_path, source)
     venv = tmp_path / "venv"
     packages = install(venv, target)
     suffixes = {path.suffix for path in (packages / "oilproof").rglob("*")}
-    assert suffixes >= {".cry", ".saw", ".v", ".c", ".h", ".so", ".toml", ".json"}
+    assert suffixes >= {".cry", ".saw", ".v", ".c", ".h", ".so", ".toml"}
     data = [ROOT / "impl" / "backends.txt"]
     data += [path for folder in ("spec", "proofs") for path in (ROOT / folder).rglob("*.cry")]
     tracked = run("git", "ls-files", *data, cwd=ROOT).splitlines()

@@ -1,4 +1,4 @@
-"""Nothing is assumed but the models of intrinsics and the links of the chain, and no goal goes round the gate."""
+"""Nothing is assumed but intrinsics and the links of the chain, and no goal goes round the gate."""
 
 import re
 

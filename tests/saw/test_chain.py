@@ -130,7 +130,8 @@ def test_what_one_process_is_granted_is_the_text_that_another_proves(tmp_path):
         script.write(job)
         cryptol = "".join(path.read_text() for path in script.folder.glob("Meanings1.cry"))
         text, found = (script.folder / SCRIPT).read_text(), {}
-        pattern = rf"^(\w+) <- ((?:do {{\n(?:  \w+ <- .*\n)+  )?)(?:{verbs})_\w+ (\{{\{{[^\0]*? }}}}|.*?);?$"
+        start = rf"^(\w+) <- ((?:do {{\n(?:  \w+ <- .*\n)+  )?)(?:{verbs})_\w+ "
+        pattern = start + r"(\{\{[^\0]*? }}|.*?);?$"
         for name, opening, claim in re.findall(pattern, text, re.MULTILINE):
             names = re.findall(r'"(\w+)"', opening)
             meanings = [re.search(rf"^{n} = (.*\n(?: .*\n)*)", cryptol, re.M)[1] for n in names]
