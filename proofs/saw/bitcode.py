@@ -4,7 +4,7 @@ import hashlib
 import re
 import subprocess
 import sys
-from collections.abc import Iterable
+from collections.abc import Collection
 from functools import cached_property
 from pathlib import Path
 
@@ -84,25 +84,24 @@ class Bitcode:
         self._text = self._llvm("opt", "-passes=sroa", "-S", "linked")
         # SAW stops at a lane of poison, even one that is dropped. It makes `undef` any value.
         self._text = re.sub(r"(insertelement <\w+ x \w+>) poison", r"\1 undef", self._text)
-        self._text = routes.with_stubs(self._text, backend)
-        self._digests: dict[str, str] = {}
+        self._digests: dict[tuple[str, ...], str] = {}
 
-    def write(self, symbols: Iterable[str]) -> list[str]:
-        """Writes `kernels.bc` with all that SAW runs in the proofs of these functions.
+    def write(self, proved: Collection[str], granted: Collection[str]) -> list[str]:
+        """Writes `kernels.bc` with all that SAW runs in the proofs of some functions.
 
         SAW sets up every constant of a module for each lemma, which takes longer than most proofs.
-        So a function that has a lemma is only declared, unless it is among them. Returns the models
+        So a function that has a lemma is only declared, unless it is `proved`. Returns the models
         of the intrinsics that are left.
         """
-        kept = {routes.unrouted(symbol) for symbol in symbols}
 
         def declared(found: re.Match[str]) -> str:
-            if found[1] in kept or found[1] not in self._members:
+            if found[1] in proved or found[1] not in self._members:
                 return found[0]
             head = found[0].partition("\n")[0].removesuffix("{")
             return re.sub("^define (weak )?", "declare ", head)
 
-        (self._build / "sliced.ll").write_text(text := _FUNCTION.sub(declared, self._text))
+        text = routes.with_routes(_FUNCTION.sub(declared, self._text), self._routed, granted)
+        (self._build / "sliced.ll").write_text(text)
         self._llvm("opt", "-passes=globaldce", "sliced.ll", "-o", "../kernels.bc")
         return sorted(set(re.findall(r"\bcall [^@\n]*@model_(\w+)", text)))
 
@@ -129,19 +128,21 @@ class Bitcode:
         pattern = re.compile(r"\bcall [^@\n]*@([\w.]+)\(")
         return {name: pattern.findall(body) for name, body in self._bodies.items()}
 
-    def digest(self, symbol: str) -> str:
-        """Of all that SAW may run for this function: its code, its callees' and every constant."""
-        if symbol not in self._digests:
-            code = (self._bodies.get(name, name) for name in self.reached(symbol))
+    def digest(self, symbol: str, overridden: Collection[str]) -> str:
+        """Of all that SAW may run for a function, up to the calls that a lemma stands in for."""
+        reached = tuple(self.reached(symbol, {*overridden, *self._routed}))
+        if reached not in self._digests:
+            code = (self._bodies.get(name, name) for name in reached)
             text = _METADATA.sub("", "\n".join([_FUNCTION.sub("", self._text), *code]))
-            self._digests[symbol] = hashlib.sha256(text.encode()).hexdigest()
-        return self._digests[symbol]
+            self._digests[reached] = hashlib.sha256(text.encode()).hexdigest()
+        return self._digests[reached]
 
-    def reached(self, symbol: str) -> list[str]:
-        """This function and all that it may call."""
+    def reached(self, symbol: str, but: Collection[str] = ()) -> list[str]:
+        """This function and all that it may call, if it calls none of some."""
         found = [symbol]
         for name in found:
-            found += dict.fromkeys(c for c in self._callees.get(name, ()) if c not in found)
+            callees = self._callees.get(name, ())
+            found += dict.fromkeys(c for c in callees if c not in found and c not in but)
         return found
 
     def defines(self, symbol: str) -> bool:
@@ -156,6 +157,10 @@ class Bitcode:
         if self.defines("combine_lists"):
             del kernels[f"oilproof_{self.backend}_combine4"]
         return {s: len(members) for s, members in (kernels | MEMBERS).items() if self.defines(s)}
+
+    @cached_property
+    def _routed(self) -> dict[str, int]:
+        return {s: k for s, k in routes.symbols(self.backend).items() if self.has_lemma(s)}
 
     def has_lemma(self, symbol: str) -> bool:
         return symbol in self._members

@@ -5,7 +5,6 @@ There is none for `gf31_combine`, nor so for the kernels that are built on it. T
 """
 
 import hashlib
-from collections.abc import Iterable
 from pathlib import Path
 
 from oilproof.proofs import model
@@ -45,10 +44,10 @@ class Gf31Script(Script):
         flags += ["-O1", "-fno-inline-functions", "-emit-llvm", "-c", "-o", "kernels.bc"]
         _run(clang(), *flags, sources / "circulant" / "portable.c", cwd=folder)
 
-    def _code_digest(self, symbol: str) -> str:
+    def _code_digest(self, step: Step) -> str:
         return hashlib.sha256((self.folder / "kernels.bc").read_bytes()).hexdigest()
 
-    def _write_code(self, symbols: Iterable[str]) -> list[str]:
+    def _write_code(self, proved: set[str], granted: set[str]) -> list[str]:
         """The one small module serves every proof, and calls no intrinsic."""
         return []
 

@@ -16,7 +16,7 @@ from oilproof.lifeline import Lifeline
 from oilproof.parameters import find
 from oilproof.proofs.contracts import Contract
 from oilproof.proofs.report import Gap, Plan, Result, Task
-from oilproof.proofs.saw import chain, routes, scope
+from oilproof.proofs.saw import chain, scope
 from oilproof.proofs.saw.bitcode import SOURCES, clang
 from oilproof.proofs.saw.gf31 import script_for
 from oilproof.proofs.saw.install import version
@@ -71,7 +71,7 @@ def prove(
         script = script_for(contracts[0].backend, contracts[0].field, lifeline.folder, sources)
         named = {each.name: script.claim(each) for each in contracts}
         for goal, verdict in chain.prove(script, list(named.values()), provers(), limit):
-            symbols = {routes.unrouted(step.symbol) for step in goal.closure().values()} - {""}
+            symbols = {step.symbol for step in goal.closure().values()} - {""}
             for each in (each for each in contracts if named[each.name] is goal):
                 result = Result(
                     each.scheme,

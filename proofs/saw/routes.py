@@ -1,19 +1,18 @@
-"""Forwarding stubs, so that a call meets only a few of its function's lemmas.
+"""Further names for a function, so that a call meets only the lemmas about its own size.
 
 SAW tries every lemma about a function at each call, and some functions are called at a hundred
-sizes. So the bitcode sends each such call through one of several stubs, by its size. Every stub
-only calls the real function with the same arguments, and the lemmas are about the stubs.
+sizes. So the bitcode sends each such call to a name that ends in its size. Those names have no
+code: each is granted a lemma that was proved of the function itself.
 """
 
 import re
+from collections.abc import Collection
 from dataclasses import replace
 
 from oilproof.proofs.contracts import KERNELS, Contract
 from oilproof.proofs.saw.steps import Step
 
-_STUBS = 16
-
-# The member of its struct of sizes that chooses each function's stub.
+# The member of its struct of sizes that chooses each function's name.
 _CHOSEN_BY = {
     "combine": 0,
     "combine4": 1,
@@ -24,54 +23,45 @@ _CHOSEN_BY = {
 }
 
 
-def _stubs(symbol: str, result: str, types: list[str], member: int) -> str:
+def symbols(backend: str) -> dict[str, int]:
+    """The functions that may be routed, each with its member."""
+    prefix = f"oilproof_{backend}_"
+    return {prefix * (name in KERNELS) + name: member for name, member in _CHOSEN_BY.items()}
+
+
+def _switch(symbol: str, result: str, types: list[str], member: int, sizes: list[str]) -> str:
     arguments = ", ".join(f"{each} %a{k}" for k, each in enumerate(types))
-
-    def forward(target: str, value: str) -> str:
-        call = f"call {result} @{target}({arguments})"
-        return (
-            f"  {call}\n  ret void\n"
-            if result == "void"
-            else f"  {value} = {call}\n  ret {result} {value}\n"
-        )
-
-    stubs = "".join(
-        f"define {result} @{symbol}_via{k}({arguments}) {{\n{forward(symbol, '%flag')}}}\n"
-        for k in range(_STUBS)
+    names = "".join(f"declare {result} @{symbol}_via{k}({', '.join(types)})\n" for k in sizes)
+    cases = " ".join(f"i64 {k}, label %via{k}" for k in sizes)
+    forward = "  call {0}\n  ret void" if result == "void" else "  %r{1} = call {0}\n  ret i8 %r{1}"
+    calls = "".join(
+        f"via{k}:\n{forward.format(f'{result} @{symbol}_via{k}({arguments})', k)}\n" for k in sizes
     )
-    cases = " ".join(f"i64 {k}, label %via{k}" for k in range(1, _STUBS))
-    calls = "".join(f"via{k}:\n{forward(f'{symbol}_via{k}', f'%flag{k}')}" for k in range(_STUBS))
     return (
-        f"{stubs}define {result} @{symbol}_routed({arguments}) {{\n"
+        f"{names}define {result} @{symbol}_routed({arguments}) {{\n"
         f"  %sizes = bitcast {types[0]} %a0 to i64*\n"
         f"  %at = getelementptr i64, i64* %sizes, i64 {member}\n"
         "  %size = load i64, i64* %at\n"
-        f"  %stub = urem i64 %size, {_STUBS}\n"
-        f"  switch i64 %stub, label %via0 [{cases}]\n{calls}}}\n"
+        f"  switch i64 %size, label %other [{cases}]\n{calls}other:\n  unreachable\n}}\n"
     )
 
 
-def with_stubs(assembly: str, backend: str) -> str:
-    """A module of LLVM assembly, with those calls routed."""
-    for name, member in _CHOSEN_BY.items():
-        symbol = f"oilproof_{backend}_{name}" if name in KERNELS else name
-        pattern = rf"^define [^@]*?(\w+) @{symbol}\((.*?)\) [^()]*{{$"
+def with_routes(assembly: str, members: dict[str, int], names: Collection[str]) -> str:
+    """A module of LLVM assembly, with those calls sent to these names. SAW rejects any other."""
+    for symbol, member in members.items():
+        sizes = sorted(re.findall(rf"\b{symbol}_via(\d+)", " ".join(set(names))))
+        pattern = rf"^(?:define|declare) [^@]*?(\w+) @{symbol}\((.*?)\) [^()\n]*$"
         for result, parameters in re.findall(pattern, assembly, re.MULTILINE):
             types = [parameter.split()[0] for parameter in parameters.split(", ")]
             assembly = re.sub(rf"(\bcall [^@\n]*@{symbol})\(", r"\1_routed(", assembly)
-            assembly += _stubs(symbol, result, types, member)
+            assembly += _switch(symbol, result, types, member, sizes)
     return assembly
 
 
 def routed(call: Contract, lemma: Step) -> Step:
-    """The same proof, of the stub through which this call goes."""
+    """The same claim, under the name to which this call goes."""
     if call.kernel not in _CHOSEN_BY:
         return lemma
-    stub = f"{call.symbol}_via{call.sizes[_CHOSEN_BY[call.kernel]][1] % _STUBS}"
-    claim = lemma.claim.replace(f'"{call.symbol}"', f'"{stub}"')
-    return replace(lemma, name=f"{lemma.name}_routed", claim=claim, symbol=stub)
-
-
-def unrouted(symbol: str) -> str:
-    """The function that a stub calls. Any other name stays."""
-    return re.sub(r"_via\d+$", "", symbol)
+    name = f"{call.symbol}_via{call.sizes[_CHOSEN_BY[call.kernel]][1]}"
+    claim = lemma.claim.replace(f'"{call.symbol}"', f'"{name}"')
+    return replace(lemma, name=f"{lemma.name}_routed", claim=claim, symbol=name, original=lemma)

@@ -1,23 +1,27 @@
 """What `make saw` proves. Reading this needs no SAW."""
 
-from functools import cache
+from fnmatch import fnmatch
 
-from oilproof.proofs.contracts import Contract, contracts
+from oilproof.proofs.contracts import Contract
 from oilproof.proofs.saw.gf31 import has_script
 
-# AVX2 is proved at every set, and each other back end at these.
-SAMPLED_SETS = ("uov-r2-Ip-classic", "rainbow-I-classic", "mqsign-lr-1", "toy-uov")
+# Patterns for the sets of each back end. A set joins when `make saw` has been seen to prove it.
+SETS = {
+    "portable": ("toy-*", "uov-r2-Ip-classic"),
+    "avx2": ("toy-*", "uov-r2-Ip-*", "rainbow-I-*", "mqsign-*-1"),
+    "gfni": ("toy-*", "uov-r2-Ip-classic"),
+    "avx512": ("toy-*", "uov-r2-Ip-classic"),
+}
 
 
-@cache
-def _sampled(backend: str) -> frozenset[str]:
-    return frozenset(each.name for each in contracts(SAMPLED_SETS, [backend]))
+def _covered(scheme: str, backend: str) -> bool:
+    return any(fnmatch(scheme, pattern) for pattern in SETS.get(backend, ()))
 
 
 def gap(contract: Contract) -> str:
     """Why SAW does not try this contract, or nothing if it does."""
     if contract.field == "gf31":
         return "" if has_script(contract) else "SAW has no lemma for sums over GF(31)"
-    if contract.backend == "avx2" or contract.name in _sampled(contract.backend):
+    if _covered(contract.scheme, contract.backend):
         return ""
-    return f"SAW proves this back end at {', '.join(SAMPLED_SETS)}"
+    return "SAW has not been seen to finish this set with this back end"

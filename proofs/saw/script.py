@@ -3,7 +3,7 @@
 import hashlib
 import re
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
@@ -100,11 +100,11 @@ class Script:
         stated = self._with_libraries(step.name, step.grant, *map(" = ".join, step.defines))
         return _digest(stated, *map(self._claimed, step.mentions))
 
-    def _code_digest(self, symbol: str) -> str:
-        return self.bitcode.digest(symbol)
+    def _code_digest(self, step: Step) -> str:
+        return self.bitcode.digest(step.symbol, {each.symbol for each in step.needs})
 
-    def _write_code(self, symbols: Iterable[str]) -> list[str]:
-        return self.bitcode.write(symbols)
+    def _write_code(self, proved: set[str], granted: set[str]) -> list[str]:
+        return self.bitcode.write(proved, granted)
 
     def key(self, step: Step) -> str:
         """A digest of all that SAW reads for one step: the same key is the same proof."""
@@ -113,7 +113,7 @@ class Script:
             self.header,
             *(self._file_digest(self.folder / name) for name in scripts),
             self._with_libraries(step.name, step.statement, *map(" = ".join, step.defines)),
-            self._code_digest(step.symbol) if step.symbol else "",
+            self._code_digest(step) if step.symbol else "",
             *map(self._claimed, (*step.mentions, *step.needs)),
         )
 
@@ -129,8 +129,9 @@ class Script:
 
         for step in proved:
             bind(step, True)
-        run = (step.symbol for step, text in statements.values() if text == step.statement)
-        header = self.header.replace(_MODELS, ", ".join(self._write_code(run)))
+        run = {step.symbol for step, text in statements.values() if text == step.statement}
+        models = self._write_code(run, {step.symbol for step, _ in statements.values()})
+        header = self.header.replace(_MODELS, ", ".join(models))
         modules = Meanings((step for step, _ in statements.values()), self.libraries)
         modules.write(self.folder)
         named = qualifiers(text for _, text in statements.values())

@@ -24,7 +24,7 @@ class Step:
     The statement is `opening`, and then `verb` applied to `claim` and `proof`. A process that only
     uses the theorem gives the same opening and claim to the verb `granted`. A step without one
     reads a function off the code: it runs in every process that needs it, or that states a claim
-    which `mentions` it.
+    which `mentions` it. One with an `original` is only ever granted: see routes.py.
 
     `defines` is the Cryptol that it needs, by name. That goes into the modules of modules.py,
     because SAW starts a type checker for each expression that stands in a script.
@@ -42,6 +42,7 @@ class Step:
     symbol: str = ""
     defines: Sequence[tuple[str, str]] = ()
     calls: "Callees" = field(default_factory=dict)
+    original: "Step | None" = None
 
     def _after_opening(self, command: str) -> str:
         """What a command defines is lost at the end of a block, so there is one only if need be."""
@@ -63,6 +64,8 @@ class Step:
     def closure(self, known: dict[str, "Step"] | None = None) -> dict[str, "Step"]:
         """This step, after all that it needs and that is not yet known."""
         known = {} if known is None else known
+        if self.original:
+            return self.original.closure(known)
         if self.name not in known:
             for step in (*self.mentions, *self.needs):
                 step.closure(known)

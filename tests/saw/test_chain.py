@@ -113,7 +113,7 @@ def test_a_key_covers_the_scripts_and_the_cryptol(right, emptied, kept, tmp_path
     """The lemmas about sums need no field, so they outlive a change to it."""
     other = keys(tmp_path / "script", emptied)
     assert other["product_1_5_18_20"] != right["product_1_5_18_20"]
-    assert (other["combine_18_20_20_routed"] == right["combine_18_20_20_routed"]) == kept
+    assert (other["combine_18_20_20"] == right["combine_18_20_20"]) == kept
 
 
 def test_an_edit_changes_the_keys_of_the_code_that_it_reaches(right, changed, tmp_path):
@@ -139,7 +139,9 @@ def test_what_one_process_is_granted_is_the_text_that_another_proves(tmp_path):
         return found
 
     granted = claims([steps["product_1_5_18_20"]], "granted")
-    granted |= claims([steps["combine_18_20_20_routed"]], "granted")
+    granted |= claims([steps["combine_18_20_20"]], "granted")
     assert len(granted) > 6
-    for name, claim in granted.items():
-        assert claims([steps[name]], "proved")[name] == claim
+    for alias, (opening, claim, meanings) in granted.items():
+        name = alias.removesuffix("_routed")
+        stated = opening, re.sub(r'_via\d+"', '"', claim), meanings
+        assert claims([steps[name]], "proved")[name] == stated
