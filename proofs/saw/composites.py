@@ -78,9 +78,8 @@ def _tactic(call: Contract, callees: Callees, own: list[str]) -> Tactic:
         )
     if call.kernel == "substitute_public":
         opaque = [*_TABLES, *_KEY_ROWS, *_SUBSTITUTIONS, "K::scale"]
-        return Tactic(
-            STRUCTURE, opaque, scales, [*own, "K::substitute_public", "K::row_sums"], True
-        )
+        opened = [*own, "K::substitute_public", "K::row_sums"]
+        return Tactic(STRUCTURE, opaque, scales, opened, True, shared=False)
     if call.kernel in ("factor", "invert") and sizes["depth"] == 2:
         return _nested_blocks(call, callees, own)
     if call.kernel == "invert" and sizes["depth"]:

@@ -24,6 +24,7 @@ D = "Derivation::"
 
 _DOT = "Sums::dot_word"
 _BY_TERMS = [TIMES_ROW, TABLE, *MIRRORS]
+_MOST_SHARED = 1 << 18  # The bytes of a buffer whose slices SAW has room to keep.
 _LONGEST_ROW = 65536  # As in `K::transposed_times`.
 
 
@@ -213,6 +214,7 @@ def _add_upper(call: Contract, callees: Callees) -> Step:
     batches = f"{D}add_upper{_at(rows, columns, w)} (split corner) of_o (split cross)"
     claim = on_words(call, buffers, f"map Memory::whole (groupBy{_at(group)} ({batches}))")
     tactic = Tactic(THEOREMS, [_DOT, *MIRRORS], later=rules.mirrors(w))
+    tactic = replace(tactic, shared=rows * columns * width <= _MOST_SHARED)
     return _passing_on(claim, callees, tactic, f"split{_at(columns)} of_o", rows)
 
 
@@ -228,6 +230,7 @@ def _derive(call: Contract, callees: Callees) -> Step:
     tactic = Tactic(
         THEOREMS, opaque, equations, opened, numerals=bool(third), later=rules.mirrors(w)
     )
+    tactic = replace(tactic, shared=call.buffers[0].length <= _MOST_SHARED)
     return claim.verified_as_rewritten(callees, rules.with_pairs(tactic, callees))
 
 

@@ -16,6 +16,12 @@ WORD_VALUED = (
     *("Sums::times_byte", "Sums::times_row", "K::mul", "K::masked_sum"),
 )
 
+_UNSHARED = """(\\name specification lemmas tactic -> do {
+    disable_what4_hash_consing;
+    proved <- proved_function name specification lemmas tactic;
+    enable_what4_hash_consing;
+    return proved; })"""
+
 
 @dataclass(frozen=True, eq=False)
 class Step:
@@ -82,6 +88,8 @@ class Tactic:
     The rules `later` match what the goal evaluates to, with the `hidden` functions opaque as well.
     The gate THEOREMS leaves those rules to the solver.
     `pairable` takes the goals that a callee's precondition gives.
+    To have equal terms `shared`, SAW keeps each that it makes, and a slice of a huge word is as
+    large as that word. Without sharing, z3 has to match them.
     """
 
     gate: str
@@ -93,6 +101,7 @@ class Tactic:
     later: Sequence[Step] = ()
     hidden: Sequence[str] = ()
     pairable: "Tactic | None" = None
+    shared: bool = True
 
     def __post_init__(self) -> None:
         if self.gate == ALGEBRA and (others := set(self.opaque) - set(WORD_VALUED)):
@@ -222,7 +231,8 @@ class Claim:
 
     def verified(self, callees: Callees, tactic: Tactic) -> Step:
         """SAW runs the code, with a lemma in the place of each call."""
-        return self._step("proved_function", list(callees.values()), tactic)
+        verb = "proved_function" if tactic.shared else _UNSHARED
+        return self._step(verb, list(callees.values()), tactic)
 
     def verified_as_rewritten(self, callees: Callees, tactic: Tactic) -> Step:
         """The same, with the tactic's rewriting done on the claim alone. For a kernel that no lemma

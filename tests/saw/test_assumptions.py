@@ -15,14 +15,13 @@ from oilproof.proofs.saw.steps import ALGEBRA, WORD_VALUED, Tactic
 TRUSTING = re.compile(
     r"\b(?:\w*unsafe\w*|admit|assume_(?:valid|unsat)|core_axiom|offline_[a-z]\w+|w4_offline\w+|external_\w+"
     r"|quickcheck|\w+_precond|\w+_assert|llvm_equal|llvm_conditional\w+|replace|fails|exec|exit"
-    r"|cryptol_add_prim\w*|set_solver_cache\w+|(?:en|dis)able_\w+|llvm_alloc_sym_init)\b"
+    r"|cryptol_add_prim\w*|set_solver_cache\w+|(?:en|dis)able_(?!what4_hash_consing)\w+|llvm_alloc_sym_init)\b"
 )
 SOLVERS = re.compile(r"\b(?:\w+_)?(?:z3|rme|abc|yices|cvc\d|bitwuzla|boolector|mathsat|w4)\w*\b")
 ALLOWED = {
     "intrinsics.saw": ["llvm_unsafe_assume_spec"],
     "gate.saw": [
         "enable_experimental",
-        "enable_what4_hash_consing",
         "enable_single_override_special_case",
         "w4_unint_rme",
         "w4_unint_rme",
