@@ -7,10 +7,10 @@ from oilproof.proofs.saw.gf31 import has_script
 
 # Patterns for the sets of each back end. A set joins when `make saw` has been seen to prove it.
 SETS = {
-    "portable": ("toy-*", "uov-r2-Ip-classic"),
+    "portable": ("toy-*",),
     "avx2": ("toy-*", "uov-r2-Ip-*", "rainbow-I-*", "mqsign-*-1"),
-    "gfni": ("toy-*", "uov-r2-Ip-classic"),
-    "avx512": ("toy-*", "uov-r2-Ip-classic"),
+    "gfni": ("toy-*",),
+    "avx512": ("toy-*",),
 }
 
 

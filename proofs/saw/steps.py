@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from oilproof.proofs.contracts import Contract
 
-ALGEBRA, STRUCTURE, CASES = "by_algebra_over", "by_structure", "by_cases"
+ALGEBRA, STRUCTURE = "by_algebra_over", "by_structure"
 CONGRUENCE, THEOREMS = "by_congruence", "by_theorems"
 MEANINGS = "Meanings"
 
