@@ -95,7 +95,7 @@ PORTABLE_MUTANTS = [
         "outside `scalars`",
     ),
     (
-        ("sizes->pivot] = row[j];", "sizes->pivot] ^= row[j];"),
+        ("sizes->pivot] = *entry;", "sizes->pivot] ^= *entry;"),
         ("spread", 1, 3, 32, 5),
         "counterexample: byte 5 of `columns`",
     ),
@@ -168,7 +168,7 @@ def test_mutants_of_the_vector_leaves_are_not_proved(library, build, prove):
 def test_a_pivot_is_the_or_of_its_exclusive_candidates_but_of_no_others(build, prove, no_search):
     """In the portable leaf, each candidate is masked only by the one before it."""
     edited = build(
-        ("avx2/pivot.c", "pivot ^= entries", "pivot |= entries"),
+        ("avx2/pivot.c", "marked ^= entries", "marked |= entries"),
         ("portable/leaves.c", "pivot ^= column[k] & searching;", NOT_EXCLUSIVE),
     )
     for sizes in ((1, 128, 0, 128), (1, 64, 3, 44)):
