@@ -65,3 +65,9 @@ def eventually():
         return holds
 
     return wait
+
+
+@pytest.fixture
+def saw_cache(tmp_path, monkeypatch):
+    """An empty cache of SAW's proofs, in the place of the user's."""
+    monkeypatch.setenv("OILPROOF_SAW_CACHE", str(tmp_path / "saw-cache"))

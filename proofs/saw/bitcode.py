@@ -89,9 +89,8 @@ class Bitcode:
     def write(self, proved: Collection[str], granted: Collection[str]) -> list[str]:
         """Writes `kernels.bc` with all that SAW runs in the proofs of some functions.
 
-        SAW sets up every constant of a module for each lemma, which takes longer than most proofs.
-        So a function that has a lemma is only declared, unless it is `proved`. Returns the models
-        of the intrinsics that are left.
+        A function that has a lemma is only declared, unless it is `proved`. Returns the models of
+        the intrinsics that are left.
         """
 
         def declared(found: re.Match[str]) -> str:
@@ -124,6 +123,10 @@ class Bitcode:
         return {found[1]: found[0] for found in _FUNCTION.finditer(self._text)}
 
     @cached_property
+    def _outside_functions(self) -> str:
+        return _FUNCTION.sub("", self._text)
+
+    @cached_property
     def _callees(self) -> dict[str, list[str]]:
         pattern = re.compile(r"\bcall [^@\n]*@([\w.]+)\(")
         return {name: pattern.findall(body) for name, body in self._bodies.items()}
@@ -133,7 +136,7 @@ class Bitcode:
         reached = tuple(self.reached(symbol, {*overridden, *self._routed}))
         if reached not in self._digests:
             code = (self._bodies.get(name, name) for name in reached)
-            text = _METADATA.sub("", "\n".join([_FUNCTION.sub("", self._text), *code]))
+            text = _METADATA.sub("", "\n".join([self._outside_functions, *code]))
             self._digests[reached] = hashlib.sha256(text.encode()).hexdigest()
         return self._digests[reached]
 

@@ -158,8 +158,8 @@ def _passing_on(claim: Claim, callees: Callees, tactic: Tactic, lists: str, coun
         inputs = claim.functions[0].partition("->")[0]
         pairs = f"Sums::all_pairable{_at(2 * fours, count)} (drop`{{back = {4 * fours}}} ({lists}))"
         claim = claim.provided(f"{inputs}-> {pairs}")
-        tactic = replace(tactic, opaque=[*tactic.opaque, "Sums::pairable"])
-        tactic = replace(tactic, pairable=Tactic(STRUCTURE, ["Sums::pairable"]))
+        passed_on = Tactic(STRUCTURE, ["Sums::pairable"])
+        tactic = replace(tactic, opaque=[*tactic.opaque, *passed_on.opaque], pairable=passed_on)
     return claim.verified(callees, tactic)
 
 
@@ -213,8 +213,8 @@ def _add_upper(call: Contract, callees: Callees) -> Step:
     ]
     batches = f"{D}add_upper{_at(rows, columns, w)} (split corner) of_o (split cross)"
     claim = on_words(call, buffers, f"map Memory::whole (groupBy{_at(group)} ({batches}))")
-    tactic = Tactic(THEOREMS, [_DOT, *MIRRORS], later=rules.mirrors(w))
-    tactic = replace(tactic, shared=rows * columns * width <= _MOST_SHARED)
+    shared = rows * columns * width <= _MOST_SHARED
+    tactic = Tactic(THEOREMS, [_DOT, *MIRRORS], later=rules.mirrors(w), shared=shared)
     return _passing_on(claim, callees, tactic, f"split{_at(columns)} of_o", rows)
 
 
@@ -227,10 +227,8 @@ def _derive(call: Contract, callees: Callees) -> Step:
         equations += _derive_rules(first + second, third, w)
         opened.append("K::derive_layers")
     opaque = [_DOT, f"{D}prepared", *MIRRORS]
-    tactic = Tactic(
-        THEOREMS, opaque, equations, opened, numerals=bool(third), later=rules.mirrors(w)
-    )
-    tactic = replace(tactic, shared=call.buffers[0].length <= _MOST_SHARED)
+    later, shared = rules.mirrors(w), call.buffers[0].length <= _MOST_SHARED
+    tactic = Tactic(THEOREMS, opaque, equations, opened, bool(third), later=later, shared=shared)
     return claim.verified_as_rewritten(callees, rules.with_pairs(tactic, callees))
 
 

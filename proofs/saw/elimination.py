@@ -96,20 +96,21 @@ def _search(call: Contract, callees: Callees) -> Step:
     return claim.verified(callees, tactic)
 
 
-def _vectors(call: Contract) -> str:
+def _vectors(call: Contract) -> tuple[int, int]:
     """The alignment and the bits of a column in the vectors of this step."""
     width, unit = dict(call.sizes)["width"], 64 if "wide" in call.kernel else 32
-    return f"{unit} {8 * (width + -width % unit)}"
+    return unit, 8 * (width + -width % unit)
 
 
 def _row_factors(call: Contract, callees: Callees) -> Step:
-    each, w = _vectors(call), 8 * dict(call.sizes)["width"]
-    buffers = [*[f"writes_vectors {each}"] * 2, f"reads {w}"]
-    return read_off(call, callees, int(each.split()[1]), buffers)
+    (alignment, bits), w = _vectors(call), 8 * dict(call.sizes)["width"]
+    buffers = [*[f"writes_vectors {alignment} {bits}"] * 2, f"reads {w}"]
+    return read_off(call, callees, bits, buffers)
 
 
 def _step_column(call: Contract, callees: Callees) -> Step:
-    w, shared = 8 * dict(call.sizes)["width"], [f"reads_vectors {_vectors(call)}"] * 2
+    (alignment, bits), w = _vectors(call), 8 * dict(call.sizes)["width"]
+    shared = [f"reads_vectors {alignment} {bits}"] * 2
     return read_off(call, callees, w, [f"updates {w}", f"reads {table_bits(call)}", *shared])
 
 

@@ -4,7 +4,6 @@ Each function takes a call, and the calls that it makes with their lemmas.
 """
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from oilproof.parameters import BINARY_FIELDS
 from oilproof.proofs.contracts import Contract
@@ -12,7 +11,7 @@ from oilproof.proofs.saw import rules
 from oilproof.proofs.saw.meaning import as_listed, on_words, table_bits
 from oilproof.proofs.saw.steps import ALGEBRA, STRUCTURE, Callees, Step, Tactic, label
 
-_TABLES = ["Multipliers::table", "Multipliers::table_across"]
+_TABLES = [rules.TABLE, "Multipliers::table_across"]
 
 
 def _prepare(call: Contract, callees: Callees) -> Step:
@@ -43,16 +42,13 @@ def listed(call: Contract, lemma: Step) -> Step:
     elif call.kernel == "select":
         tactic = Tactic(ALGEBRA, ["K::mul"])
     elif call.kernel == "search":
-        tactic = Tactic(STRUCTURE, ["K::inverse", "Elimination::marked_rows"], unfold=claim.own)
-        tactic = replace(
-            tactic,
-            rules=rules.search(dict(call.sizes)["width"]),
-            unfold=[*claim.own, "Elimination::pivot_inverse", "Elimination::pivot_flag"],
-        )
+        opened = [*claim.own, "Elimination::pivot_inverse", "Elimination::pivot_flag"]
+        equations = rules.search(dict(call.sizes)["width"])
+        tactic = Tactic(STRUCTURE, ["K::inverse", "Elimination::marked_rows"], equations, opened)
     elif call.kernel == "spread":
         tactic = Tactic(STRUCTURE, ["K::spread_column"])
     else:
         opened = [*claim.own, *(f"K::{name}" for name in (call.kernel, "combine", "row_sums"))]
         scale = rules.scale(8 * dict(call.sizes)["width"])
-        tactic = Tactic(STRUCTURE, ["Sums::times_row", "Multipliers::table"], [scale], opened, True)
+        tactic = Tactic(STRUCTURE, [rules.TIMES_ROW, rules.TABLE], [scale], opened, True)
     return claim.refined(lemma, tactic)

@@ -1,13 +1,13 @@
 """The equations by which more than one kind of proof rewrites. A width `w` is in bits."""
 
 from dataclasses import replace
-from functools import cache
 from itertools import accumulate
 
 from oilproof.proofs.saw.meaning import words
 from oilproof.proofs.saw.steps import ALGEBRA, STRUCTURE, THEOREMS, Callees, Step, Tactic, rule
 
 TABLE, TIMES_ROW = "Multipliers::table", "Sums::times_row"
+PAIRS = ["Tables::first_of_pair", "Tables::second_of_pair"]
 MIRRORS = ["Memory::mirror", "Memory::mirror_row"]
 
 _PRODUCTS = [f"Fields::{name}" for name in ("gf16", "gf256", "gf16_tower", "gf256_tower")]
@@ -17,7 +17,6 @@ _BY_MUL = rule("table_multiplies", [], _MULTIPLIES, Tactic(ALGEBRA))
 BY_BYTES = Tactic(STRUCTURE, _PRODUCTS, [_BY_MUL], [TIMES_ROW])
 
 
-@cache
 def scale(w: int) -> Step:
     claim = f"\\s (row : [{w}]) -> K::scale s row == {TIMES_ROW} ({TABLE} s) row"
     return rule("scale", [w], claim, BY_BYTES)
@@ -32,7 +31,6 @@ def mirrors(w: int) -> list[Step]:
     return [rule(name, [w], f"\\(x : [{w}]) -> {c}", _EVALUATED) for name, c in claims.items()]
 
 
-@cache
 def plus_twice(w: int) -> Step:
     claim = f"\\out a b -> Sums::plus`{{{w}}} (Sums::plus out a) b == Sums::plus out (a ^ b)"
     return rule("plus_twice", [w], claim, _EVALUATED)
@@ -59,13 +57,12 @@ def with_pairs(tactic: Tactic, callees: Callees) -> Tactic:
     """Meets a callee's precondition too: to pair multipliers from `prepare` changes nothing."""
     if not any(step.conditional for step in callees.values()):
         return tactic
-    functions = [f"Tables::{name}_of_pair" for name in ("first", "second")]
     claims = (
         f"\\a b -> {function} ({TABLE} a) ({TABLE} b) == {TABLE} {kept}"
-        for function, kept in zip(functions, "ab", strict=True)
+        for function, kept in zip(PAIRS, "ab", strict=True)
     )
     later = [rule("paired", [k], claim, Tactic(ALGEBRA)) for k, claim in enumerate(claims)]
-    return replace(tactic, pairable=Tactic(THEOREMS, [TABLE, *functions], later=later))
+    return replace(tactic, pairable=Tactic(THEOREMS, [TABLE, *PAIRS], later=later))
 
 
 def stored_total(count: int, w: int) -> Step:

@@ -157,13 +157,9 @@ class Script:
     def _lemma(self, call: Contract) -> Step:
         """The step that proves a kernel or a part in the form that its callers use."""
         if call.name not in self._steps:
-            callees = {each: self._routed(each) for each in self.bitcode.calls(call)}
+            calls = self.bitcode.calls(call)
+            callees = {each: routes.routed(each, self._lemma(each)) for each in calls}
             plain = call.kernel in _ON_WORDS and not self._on_words(call)
             lemma = composites.lemma if plain else _LEMMAS.get(call.kernel, composites.lemma)
             self._steps[call.name] = lemma(call, callees)
         return self._steps[call.name]
-
-    def _routed(self, call: Contract) -> Step:
-        if (name := f"routed {call.name}") not in self._steps:
-            self._steps[name] = routes.routed(call, self._lemma(call))
-        return self._steps[name]

@@ -30,17 +30,16 @@ from oilproof.proofs.saw.steps import (
 _LOOKUPS = ["Intrinsics::lookup"]
 _SUMS = ["Sums::plus", "Sums::term"]
 _PAIRED = ["Sums::firsts", "Sums::seconds"]
-_TABLE_PAIRS = ["Tables::first_of_pair", "Tables::second_of_pair"]
 _FINISHES = ("finish_strip", "finish_wide")
 _BLOCKS = ("gain_rows", "gain_columns")
 
 
-def _state(call: Contract) -> str:
+def _state(call: Contract) -> tuple[int, int]:
     """The alignment and the bits of the sums of a strip."""
     s = dict(call.sizes)
     if "pieces" in s:
-        return f"64 {512 * s['outputs'] * s['pieces']}"
-    return f"32 {256 * s['outputs'] * (s['whole'] + s['halves'])}"
+        return 64, 512 * s["outputs"] * s["pieces"]
+    return 32, 256 * s["outputs"] * (s["whole"] + s["halves"])
 
 
 def _spaced(count: int, length: int, stride: int) -> str:
@@ -67,14 +66,14 @@ def _step(call: Contract, callees: Callees) -> Step:
         inputs = [lists, f"reads {share * w}"]
     else:
         inputs = [f"reads {share * table}", _pointers(count, share * w)]
-    state = _state(call)
-    return read_off(call, callees, int(state.split()[1]), [f"updates_vectors {state}", *inputs])
+    alignment, bits = _state(call)
+    return read_off(call, callees, bits, [f"updates_vectors {alignment} {bits}", *inputs])
 
 
 def _finish(call: Contract, callees: Callees) -> Step:
-    s = dict(call.sizes)
+    s, (alignment, bits) = dict(call.sizes), _state(call)
     outputs = _pointers(s["outputs"], 8 * s["width"], "updates")
-    return read_off(call, callees, 8 * s["width"], [outputs, f"reads_vectors {_state(call)}"])
+    return read_off(call, callees, 8 * s["width"], [outputs, f"reads_vectors {alignment} {bits}"])
 
 
 def _paired(call: Contract) -> bool:
@@ -115,7 +114,7 @@ def _absorbed(gain: Contract, read: Step, finish: Contract, ends: Step) -> Step:
     if gain.kernel in _BLOCKS:
         needs = [_absorbed(*one, finish, ends) for one in read.calls.items()]
         needs.append(rules.plus_twice(8 * dict(gain.sizes)["width"]))
-        opaque = [code(finish), *_SUMS, *_TABLE_PAIRS * _paired(gain)]
+        opaque = [code(finish), *_SUMS, *rules.PAIRS * _paired(gain)]
         tactic = Tactic(STRUCTURE, opaque, needs, [code(gain)])
     sizes = [size for _, size in finish.sizes]
     return rule(f"{label(gain)}_into", sizes, claim, tactic, [read, ends])
@@ -143,7 +142,8 @@ def _claim(call: Contract) -> Claim:
             if "spacing" in s
             else _pointers(4, bits)
         )
-        result = f"{_FOUR}Sums::added`{{4, {count}, {w}}} out [l3, l2, l1, l0] rows"
+        added = f"Sums::added`{{4, {count}, {w}}} out [l3, l2, l1, l0] rows"
+        result = f"\\out l0 l1 l2 l3 rows ->\n  {added}"
         return Claim(call, label(call), [result], [f"updates {4 * w}", lists, f"reads {count * w}"])
     stride = s.get("stride", width)
     total = (
@@ -154,9 +154,6 @@ def _claim(call: Contract) -> Claim:
     rows = 8 * stride * (count - 1) + w
     buffers = [("updates", "out", w), ("reads", "list", count * table), ("reads", "rows", rows)]
     return on_words(call, buffers, f"Sums::plus out ({total})")
-
-
-_FOUR = "\\out l0 l1 l2 l3 rows ->\n  "
 
 
 def _strips(call: Contract, callees: Callees) -> Step:
@@ -184,7 +181,7 @@ def _strips(call: Contract, callees: Callees) -> Step:
         f"\\(_ : [{4 * w}]) l0 l1 l2 l3 (_ : [{s['count'] * w}]) ->\n"
         f"  Sums::all_pairable`{{2, {s['count']}}} [l3, l2, l1, l0]"
     )
-    return claim.verified(callees, Tactic(CONGRUENCE, [*opaque, *_TABLE_PAIRS], equations, opened))
+    return claim.verified(callees, Tactic(CONGRUENCE, [*opaque, *rules.PAIRS], equations, opened))
 
 
 def _combine(call: Contract, callees: Callees) -> Step:
@@ -193,7 +190,7 @@ def _combine(call: Contract, callees: Callees) -> Step:
     if not callees:
         return _claim(call).verified(callees, Tactic(ALGEBRA))
     twice = rules.plus_twice(8 * dict(call.sizes)["width"])
-    tactic = Tactic(STRUCTURE, ["Sums::plus", "Sums::term"], [twice], results_of(callees.values()))
+    tactic = Tactic(STRUCTURE, _SUMS, [twice], results_of(callees.values()))
     return _claim(call).verified(callees, tactic)
 
 

@@ -11,6 +11,7 @@ from oilproof.proofs.saw.bitcode import SOURCES
 
 pytestmark = [
     pytest.mark.sweep,
+    pytest.mark.usefixtures("saw_cache"),
     pytest.mark.skipif(not tools.find("saw"), reason="SAW is not installed"),
 ]
 
@@ -25,11 +26,6 @@ FAULTS = [
     ("portable.c", "i = 0; i < sizes->count", "i = 1; i < sizes->count"),
     ("gf31.h", "x * 67651", "x * 67650"),
 ]
-
-
-@pytest.fixture(autouse=True)
-def cache(tmp_path, monkeypatch):
-    monkeypatch.setenv("OILPROOF_SAW_CACHE", str(tmp_path / "saw-cache"))
 
 
 def test_the_leaves_are_proved():

@@ -68,6 +68,7 @@ def heard(pipe):
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 @pytest.mark.parametrize("parent", PARENTS)
+@pytest.mark.usefixtures("saw_cache")
 def test_nothing_outlives_the_parent(tmp_path, parent, ending, eventually):
     for name in ("cryptol", "saw"):
         (tmp_path / name).write_text(STAND_IN)
@@ -78,7 +79,6 @@ def test_nothing_outlives_the_parent(tmp_path, parent, ending, eventually):
     environment = os.environ | {
         "PATH": f"{tmp_path}:{os.environ['PATH']}",
         "OILPROOF_CRYPTOL": "",
-        "OILPROOF_SAW_CACHE": str(tmp_path / "cache"),
         "TMPDIR": str(temporary),
         "ALIVE": str(tmp_path / "alive"),
     }

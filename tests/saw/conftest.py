@@ -16,9 +16,8 @@ def saw():
 
 
 @pytest.fixture(autouse=True)
-def cache(tmp_path, monkeypatch):
-    monkeypatch.setenv("OILPROOF_SAW_CACHE", str(folder := tmp_path / "saw-cache"))
-    return folder
+def _own_cache(saw_cache):
+    pass
 
 
 @pytest.fixture
