@@ -37,6 +37,11 @@ _HEAP_FULL = re.compile(r"heap (overflow|exhausted)", re.IGNORECASE)
 _LINE_LIMIT = 400
 _START_SECONDS = 300
 
+# SAW starts a z3 for Cryptol's type checker whenever it looks up a name, and z3 takes six times as
+# long when it is given the checker's definitions. Those come from this file, if CRYPTOLPATH has it.
+# Once the modules are loaded an empty one serves: a question that needed them would be an error.
+_DEFINITIONS = "CryptolTC.smt2"
+
 
 class SawError(OilproofError):
     """SAW failed before any proof, or a canary did not fail."""
@@ -85,7 +90,7 @@ def _brief(cause: str) -> str:
 
 def _environment() -> dict[str, str]:
     environment = tools.environment()
-    for setting in ("SAW_SOLVER_CACHE_PATH", "SAW_IMPORT_PATH", "CRYPTOLPATH"):
+    for setting in ("SAW_SOLVER_CACHE_PATH", "SAW_IMPORT_PATH"):
         environment.pop(setting, None)
     # The z3 of our own requirements goes first: z3 4.8.12 takes minutes to read some goals.
     environment["PATH"] = os.pathsep.join((sysconfig.get_path("scripts"), environment["PATH"]))
@@ -104,7 +109,7 @@ def run(folder: Path, limit: float) -> Iterator[tuple[str, Verdict]]:
         process = lifeline.start(
             [program(), "--no-color", SCRIPT],
             cwd=folder,
-            env=environment,
+            env=environment | {"CRYPTOLPATH": str(lifeline.folder)},
             stdin=subprocess.DEVNULL,
         )
         for line in _lines(process):
@@ -130,6 +135,7 @@ def run(folder: Path, limit: float) -> Iterator[tuple[str, Verdict]]:
                 said.clear()
                 if not begun:
                     begun = True
+                    (lifeline.folder / _DEFINITIONS).touch()
                     started = used = _usage(process.pid)[0]
             else:
                 seconds, held = _usage(process.pid)
