@@ -39,6 +39,10 @@ include "chain.saw";
 
 _MODELS = "<models>"
 
+# SAW's type checker takes seconds to halve a number of five digits, wherever a claim has a triangle.
+# So its copy of the model halves a factor. A claim gives each length as a numeral, which must agree.
+_TRIANGLE = "[n * (n + 1) / 2]a", "[(n + 1) / 2 * (n / 2 * 2 + 1)]a"
+
 _BACKEND = """\
 module Backend where
 
@@ -64,6 +68,8 @@ class Script:
         self._furnish(folder, module, backend)
         bits, form = 8 * row.multiplier_bytes, row.multiplier
         (folder / "Backend.cry").write_text(_BACKEND.format(bits=bits, multiplier=form))
+        rows = folder / "model" / "parts" / "Rows.cry"
+        rows.write_text(rows.read_text().replace(*_TRIANGLE))
         for name in ("Multipliers", "Elimination", "Derivation"):
             text = (folder / f"{name}.cry").read_text().replace("model::GF256", module)
             (folder / f"{name}.cry").write_text(text.replace("_nibbles", f"_{form}"))
