@@ -17,7 +17,7 @@ from oilproof.proofs.saw.steps import (
 )
 
 _TABLES = [rules.TIMES_ROW, rules.TABLE]
-_KEY_ROWS = ["Memory::mirror_row"]
+_KEY_ROWS = [rules.MIRROR_ROW]
 
 # The functions of the specification between each kernel that calls leaves and `scale`.
 _SUMS = ["K::row_sums", "K::combine"]
@@ -48,7 +48,7 @@ def _stored(call: Contract) -> list[Step]:
         return []
     widths = [packed(sizes[oil]) for oil in ("oil1", "oil2") if sizes[oil]]
     if sizes["rotating"]:
-        return [rules.rotations(sizes["vinegar"], widths[0])]
+        return [rules.rotations(sizes["vinegar"], widths[0], "read_rows")]
     return [rules.stored_total(sizes["vinegar"], 8 * width) for width in widths]
 
 
@@ -71,15 +71,13 @@ def _tactic(call: Contract, callees: Callees, own: list[str]) -> Tactic:
     scales = list(map(rules.scale, widths))
     if call.kernel == "expand_rotations":
         v, width = sizes["first"], sizes["width"]
-        later = [*rules.mirrors(8 * v), *rules.mirrors(8 * width)]
-        opened = [*own, "K::expand_rotations"]
-        return Tactic(
-            THEOREMS, rules.MIRRORS, [rules.rotations(v, width)], opened, True, later=later
-        )
+        later = [rules.mirror_twice(8 * v), rules.mirror_twice(8 * width)]
+        equations, opened = [rules.rotations(v, width, "read")], [*own, "K::expand_rotations"]
+        return Tactic(THEOREMS, [rules.MIRROR], equations, opened, True, later=later)
     if call.kernel == "substitute_public":
         opaque = [*_TABLES, *_KEY_ROWS, *_SUBSTITUTIONS, "K::scale"]
         opened = [*own, "K::substitute_public", "K::row_sums"]
-        return Tactic(STRUCTURE, opaque, scales, opened, True, shared=False)
+        return Tactic(STRUCTURE, opaque, scales, opened, True)
     if call.kernel in ("factor", "invert") and sizes["depth"] == 2:
         return _nested_blocks(call, callees, own)
     if call.kernel == "invert" and sizes["depth"]:
@@ -104,9 +102,9 @@ def _tactic(call: Contract, callees: Callees, own: list[str]) -> Tactic:
 
 def lemma(call: Contract, callees: Callees) -> Step:
     sizes = dict(call.sizes)
-    claim = as_listed(
-        call, unit=sizes["side"] // 2 if call.kernel == "invert" and sizes["depth"] else 0
-    )
+    unit = sizes["side"] // 2 if call.kernel == "invert" and sizes["depth"] else 0
+    group = sizes["first"] + 1 if call.kernel == "expand_rotations" else 1
+    claim = as_listed(call, unit=unit, group=group)
     tactic = rules.with_pairs(_tactic(call, callees, claim.own), callees)
     if call.kernel in ("expand_rotations", "substitute_public", "evaluate_band"):
         return claim.verified_as_rewritten(callees, tactic)

@@ -8,7 +8,7 @@ from oilproof.proofs.contracts import Contract
 from oilproof.proofs.contracts.layout import Target
 from oilproof.proofs.saw import rules
 from oilproof.proofs.saw.meaning import as_listed, on_words, table_bits, words
-from oilproof.proofs.saw.rules import MIRRORS, TABLE, TIMES_ROW
+from oilproof.proofs.saw.rules import MIRROR, MIRROR_ROW, TABLE, TIMES_ROW
 from oilproof.proofs.saw.steps import (
     ALGEBRA,
     STRUCTURE,
@@ -17,14 +17,15 @@ from oilproof.proofs.saw.steps import (
     Claim,
     Step,
     Tactic,
+    defined,
+    label,
     rule,
 )
 
 D = "Derivation::"
 
 _DOT = "Sums::dot_word"
-_BY_TERMS = [TIMES_ROW, TABLE, *MIRRORS]
-_MOST_SHARED = 1 << 18  # The bytes of a buffer whose slices SAW has room to keep.
+_BY_TERMS = [TIMES_ROW, TABLE, MIRROR, MIRROR_ROW]
 _LONGEST_ROW = 65536  # As in `K::transposed_times`.
 
 
@@ -40,23 +41,27 @@ class _Product:
         self.strips = (c, 0) if c * w < _LONGEST_ROW else (c // 2, c - c // 2)
         self.sizes, self.at = [k, c, w, int(above), int(below)], _at(k, c, w)
         self.shape = f"({D}shape {above} {below})"
-
-    def _part(self, words: str) -> str:
-        return f"({D}part_in{self.at} {self.shape} {words})"
-
-    def _long(self, words: str) -> str:
-        return f"{D}times_long{_at(self.r, self.k, *self.strips, self.w)} {self._part(words)} o"
+        self._long_at = _at(k, *self.strips, w)
 
     def of(self, q: str) -> str:
-        """The product by long rows, after the matrix has passed through memory."""
-        return self._long(f"({D}words_of{self.at} {q})")
+        return f"{D}times_part{_at(self.r, self.k, self.c, self.w)} {self.shape} {q} o"
 
-    def through_memory(self) -> Step:
-        """That passage changes nothing."""
-        passed = self._part(f"({D}words_of{self.at} q)")
-        claim = f"\\q -> {passed} == {D}part_of{self.at} {self.shape} q"
-        tactic = Tactic(THEOREMS, MIRRORS, later=rules.mirrors(self.w))
-        return rule("through_memory", self.sizes, claim, tactic)
+    def long_rows(self) -> list[Step]:
+        """From the specification to batches, for a matrix of any shape."""
+        r, k, c, w = self.r, self.k, self.c, self.w
+        rows = f"({D}long_rows{self._long_at} rows)"
+        claim = (
+            f"\\o rows -> K::transposed_times{_at(r, k, c, w)} o rows ==\n"
+            f"  {D}times_long{_at(r, k, *self.strips, w)} {rows} o"
+        )
+        long = rule("times_long", [r, k, c, w], claim, Tactic(STRUCTURE, ["K::combine"]))
+        claim = (
+            f"\\rows scalars -> {D}by_long_rows{self._long_at} {rows} scalars ==\n"
+            f"  {D}by_batches{self.at} rows scalars"
+        )
+        needs = [_long_scale(count, w) for count in self.strips if count]
+        tactic = Tactic(STRUCTURE, _BY_TERMS, needs, [f"{D}by_long_rows", "K::combine"], True)
+        return [long, rule("by_batches", [k, c, w], claim, tactic)]
 
     def _dots(self) -> tuple[str, str]:
         """A function that multiplies each column by the multipliers that meet no zeros."""
@@ -70,32 +75,29 @@ class _Product:
         return name, f"\\(words : [{self.c}][{k * w}]) list ->\n  [{each}]"
 
     def by_dots(self) -> Step:
-        """The rule from long rows to the C's way."""
-        r, k, c, w, long_at = self.r, self.k, self.c, self.w, _at(self.k, *self.strips, self.w)
-        long = f"{D}by_long_rows{long_at} ({D}long_rows{long_at} {self._part('words')}) scalars"
-        batches = f"{D}by_batches{self.at} {self.shape} words scalars"
-        needs = [_long_scale(count, w) for count in self.strips if count]
-        tactic = Tactic(STRUCTURE, _BY_TERMS, needs, [f"{D}by_long_rows", "K::combine"], True)
-        by_batches = rule(
-            "by_batches", self.sizes, f"\\words scalars -> {long} == {batches}", tactic
-        )
-
+        """The rule from the specification's way to the C's."""
+        r, k, c, w = self.r, self.k, self.c, self.w
         dots, _ = definition = self._dots()
-        product = f"{TIMES_ROW} ({TABLE} s)"
-        zeros = f"\\s b (x : [{w}]) -> {product} (K::when b x) == K::when b ({product} x)"
-        needs = [rule("times_when", [w], zeros, Tactic(ALGEBRA))]
-        claim = f"\\words scalars -> {batches} == {dots} words ({D}list_of scalars)"
-        tactic = Tactic(STRUCTURE, _BY_TERMS, needs, [f"{D}by_batches"])
-        one = rule("by_dots", self.sizes, claim, tactic)
+        words = f"({D}words_of{self.at} q)"
+        zeros = f"\\s -> {TIMES_ROW}{_at(w)} ({TABLE} s) 0 == 0"
+        stored = f"\\(x : [{w}]) -> {MIRROR_ROW} ({MIRROR} x) == x"
+        later = [
+            rule("times_zero", [w], zeros, Tactic(ALGEBRA)),
+            rule("stored", [w], stored, Tactic(STRUCTURE)),
+        ]
+        claim = (
+            f"\\q scalars -> {D}by_batches{self.at} ({D}part_of{self.at} {self.shape} q) scalars ==\n"
+            f"  {dots} {words} ({D}list_of{_at(k)} scalars)"
+        )
+        one = rule("by_dots", self.sizes, claim, Tactic(THEOREMS, _BY_TERMS, later=later))
         one = replace(one, defines=[definition, *one.defines])
 
-        short = f"{D}times_short{_at(r, k, c, w)} ({dots} words) ({D}prepared{_at(r, k)} o)"
-        tactic = Tactic(
-            STRUCTURE, [_DOT, TABLE], [by_batches, one], [f"{D}times_long", f"{D}each_long"]
-        )
-        every = rule(
-            "times_o", [r, *self.sizes], f"\\words o -> {self._long('words')} == {short}", tactic
-        )
+        short = f"{D}times_short{_at(r, k, c, w)} ({dots} {words}) ({D}prepared{_at(r, k)} o)"
+        opaque = [defined(dots), f"{D}words_of", f"{D}list_of"]
+        long, by_batches = self.long_rows()
+        first = Tactic(STRUCTURE, [], [long], [f"{D}times_part"])
+        tactic = Tactic(STRUCTURE, opaque, [by_batches, one], [f"{D}times_long"], before=first)
+        every = rule("times_o", [r, *self.sizes], f"\\q o -> {self.of('q')} == {short}", tactic)
         return replace(every, defines=[definition, *every.defines])
 
 
@@ -103,6 +105,13 @@ def _long_scale(count: int, w: int) -> Step:
     each = f"{TIMES_ROW} ({TABLE} s) batch | batch <- split{_at(count, w)} row"
     claim = f"\\s row -> K::scale{_at(count * w)} s row == join [{each}]"
     return rule("long_scale", [count, w], claim, rules.BY_BYTES)
+
+
+def _same_products(function: str, products: list[_Product]) -> Tactic:
+    """Both sides multiply the same matrices. An opaque function of a matrix must give no matrix:
+    SAW would apply it anew for each row."""
+    opened, longs = [function, f"{D}times_part"], [each.long_rows()[0] for each in products]
+    return Tactic(STRUCTURE, [f"{D}long_rows", f"{D}times_long"], longs, opened)
 
 
 def _derive_rules(first: int, second: int, w: int) -> list[Step]:
@@ -118,22 +127,21 @@ def _derive_rules(first: int, second: int, w: int) -> list[Step]:
         f"\\cross corner square o -> K::derive_full{at} cross corner {square} o ==\n"
         f"  {D}derive_by{at} {longs} cross corner {square}"
     )
-    tactic = Tactic(STRUCTURE, ["K::scale"], [each.through_memory() for each in products])
-    return [rule("derive", [first, second, w], claim, tactic), *(p.by_dots() for p in products)]
+    same = rule("derive", [first, second, w], claim, _same_products("K::derive_full", products))
+    return [same, *(each.by_dots() for each in products)]
 
 
 def _layers_rules(a: int, b: int, c: int, w: int) -> list[Step]:
     """The same for the product and the matrix that `K::derive_layers` makes itself."""
     product = _Product(b, a, c, w, above=True, below=True)
     claim = f"\\o q -> K::transposed_times{_at(b, a, c, w)} o q == {product.of('(transpose q)')}"
-    tactic = Tactic(STRUCTURE, ["K::scale"], [product.through_memory()])
     top, bottom = f"(K::full{_at(a, w)} top)", f"(K::full{_at(b, w)} bottom)"
     joined = (
         f"\\top cross bottom -> K::joined{_at(a, b, w)} {top} cross {bottom} ==\n"
         f"  K::full{_at(a + b, w)} ({D}joined_triangle{_at(a, b, w)} top cross bottom)"
     )
     return [
-        rule("transposed_times", [b, a, c, w], claim, tactic),
+        rule("transposed_times", [b, a, c, w], claim, _same_products(f"{D}part_of", [product])),
         product.by_dots(),
         rule("joined", [a, b, w], joined, Tactic(STRUCTURE)),
     ]
@@ -155,7 +163,7 @@ def _passing_on(claim: Claim, callees: Callees, tactic: Tactic, lists: str, coun
     if any(step.conditional for step in callees.values()):
         sizes = dict(claim.call.sizes)
         fours = sizes.get("columns", sizes.get("second", 0)) // 4
-        inputs = claim.functions[0].partition("->")[0]
+        inputs = claim.functions[0].partition("->")[0].replace("\\sums ", "\\")
         pairs = f"Sums::all_pairable{_at(2 * fours, count)} (drop`{{back = {4 * fours}}} ({lists}))"
         claim = claim.provided(f"{inputs}-> {pairs}")
         passed_on = Tactic(STRUCTURE, ["Sums::pairable"])
@@ -172,7 +180,8 @@ def _times_factor(call: Contract, callees: Callees) -> Step:
         ("reads", "batches", count * w),
     ]
     lists = words("of_o", columns, count * table, rows * table)
-    claim = on_words(call, buffers, f"Sums::added{_at(columns, count, w)} out ({lists}) batches")
+    added = f"Sums::added{_at(columns, count, w)} out ({lists}) ({D}kept batches)"
+    claim = on_words(call, buffers, added)
     return _passing_on(claim, callees, Tactic(STRUCTURE, ["Sums::plus", _DOT]), lists, count)
 
 
@@ -188,14 +197,19 @@ def _panel(k: int, c: int, w: int) -> Step:
 def _times_column(call: Contract, callees: Callees) -> Step:
     _, stride, width, rows, columns, taken = (size for _, size in call.sizes)
     w = 8 * width
+    offsets, bits = [k * stride for k in range(rows)], rows * columns * table_bits(call)
     buffers = [
-        ("writes", "sums", columns * taken * w),
-        ("reads", "of_o", rows * columns * table_bits(call)),
-        ("reads", "column", 8 * (rows - 1) * stride + taken * w),
-        ("scratch", "panel", rows * taken * w),
+        f"writes {columns * taken * w}",
+        f"reads {bits}",
+        f"reads_list_at {offsets[-1] + taken * width} {offsets} {taken * w}",
+        f"scratch {rows * taken * w}",
     ]
-    each = f"{D}columns_in{_at(rows, taken, w)} ({words('column', rows, taken * width, stride)})"
-    claim = on_words(call, buffers, f"{D}times_column{_at(columns, rows, taken, w)} of_o ({each})")
+    result = (
+        f"\\sums (of_o : [{bits}]) (column : [{rows}][{taken * w}]) ->\n"
+        f"  sums == {D}times_column{_at(columns, rows, taken, w)} of_o"
+        f" ({D}columns_in{_at(rows, taken, w)} (reverse column))"
+    )
+    claim = Claim(call, label(call), [result], buffers, named=columns * taken * w)
     opened = [*claim.own, f"{D}times_column"]
     tactic = Tactic(STRUCTURE, ["Sums::plus", _DOT], [_panel(rows, taken, w)], opened)
     return _passing_on(claim, callees, tactic, f"split{_at(columns)} of_o", rows)
@@ -213,22 +227,21 @@ def _add_upper(call: Contract, callees: Callees) -> Step:
     ]
     batches = f"{D}add_upper{_at(rows, columns, w)} (split corner) of_o (split cross)"
     claim = on_words(call, buffers, f"map Memory::whole (groupBy{_at(group)} ({batches}))")
-    shared = rows * columns * width <= _MOST_SHARED
-    tactic = Tactic(THEOREMS, [_DOT, *MIRRORS], later=rules.mirrors(w), shared=shared)
-    return _passing_on(claim, callees, tactic, f"split{_at(columns)} of_o", rows)
+    tactic = Tactic(THEOREMS, [_DOT, MIRROR], later=[rules.mirror_twice(w)])
+    return _passing_on(claim.in_pieces(1), callees, tactic, f"split{_at(columns)} of_o", rows)
 
 
 def _derive(call: Contract, callees: Callees) -> Step:
-    (_, first, second, third, width), claim = (size for _, size in call.sizes), as_listed(call)
+    _, first, second, third, width = (size for _, size in call.sizes)
+    claim = as_listed(call, group=max(second, third))
     w, opened = 8 * width, [*claim.own, "K::derive"]
     equations = _derive_rules(first, second, w)
     if call.kernel == "derive_layers":
         equations += _layers_rules(first, second, third, w)
         equations += _derive_rules(first + second, third, w)
         opened.append("K::derive_layers")
-    opaque = [_DOT, f"{D}prepared", *MIRRORS]
-    later, shared = rules.mirrors(w), call.buffers[0].length <= _MOST_SHARED
-    tactic = Tactic(THEOREMS, opaque, equations, opened, bool(third), later=later, shared=shared)
+    opaque = [_DOT, f"{D}first_of", f"{D}list_of", MIRROR]
+    tactic = Tactic(THEOREMS, opaque, equations, opened, bool(third), later=[rules.mirror_twice(w)])
     return claim.verified_as_rewritten(callees, rules.with_pairs(tactic, callees))
 
 

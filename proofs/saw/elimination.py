@@ -87,11 +87,12 @@ def _pivots(call: Contract, read: Step, n: int) -> list[Step]:
 
 
 def _search(call: Contract, callees: Callees) -> Step:
-    _, n, start, end = sizes = [size for _, size in call.sizes]
+    _, n, start, end = (size for _, size in call.sizes)
     ((last, read),) = callees.items()
     results = (f"mask == {E}marks`{{{n}}} {start} {end} c", f"{E}pivot_inverse`{{{n}}} mask c")
     functions = [f"\\mask c -> {each}" for each in (*results, f"{E}pivot_flag`{{{n}}} mask c")]
-    claim = Claim(call, label(call), functions, [], form=f"searches results {8 * n} {sizes}")
+    buffers = [f"writes {8 * n}", "writes 8", f"reads {8 * n}"]
+    claim = Claim(call, label(call), functions, buffers, named=8 * n)
     tactic = Tactic(STRUCTURE, [code(last)], _pivots(last, read, n), claim.own)
     return claim.verified(callees, tactic)
 
@@ -196,9 +197,12 @@ def _eliminate(call: Contract, callees: Callees) -> Step:
     """Each column that passes through memory between two steps is mirrored twice."""
     side = dict(call.sizes)["side"]
     both = "\\a b -> K::flag (a /\\ b) == K::flag a && K::flag b"
-    later = [*rules.mirrors(8 * (side + -side % 32)), rule("flags", [], both, Tactic(STRUCTURE))]
+    later = [
+        rules.mirror_twice(8 * (side + -side % 32)),
+        rule("flags", [], both, Tactic(STRUCTURE)),
+    ]
     opaque = [f"K::{name}" for name in ("search", "masked_sum", "mul", "spread_column", "pair")]
-    tactic = Tactic(STRUCTURE, opaque, later=later, hidden=["Memory::mirror", "K::flag"])
+    tactic = Tactic(STRUCTURE, opaque, later=later, hidden=[rules.MIRROR, "K::flag"])
     return as_listed(call).verified(callees, tactic)
 
 

@@ -23,7 +23,7 @@ def _prepare(call: Contract, callees: Callees) -> Step:
 
 
 def _plain(call: Contract, callees: Callees) -> Step:
-    return as_listed(call).verified(callees, Tactic(STRUCTURE))
+    return as_listed(call, group=call.buffers[0].length).verified(callees, Tactic(STRUCTURE))
 
 
 LEMMAS: dict[str, Callable[[Contract, Callees], Step]] = {

@@ -11,7 +11,7 @@ from oilproof.proofs.contracts.records import MODULE_MARK
 from oilproof.proofs.saw.steps import Claim, label
 
 # The buffers and parts that hold a key, whose rows the C only hands to leaves.
-_KEYS = {"map", "band", "central", "blocks", "square", "second_f5", "second_f6"}
+_KEYS = {"map", "band", "central", "blocks", "second_f5", "second_f6"}
 # The buffers that hold the scalars of key derivation, whose proofs leave both mirrors opaque.
 _FACTORS = {"o", "t"}
 
@@ -39,29 +39,34 @@ def _read(part: Part, buffer: Buffer) -> str:
     return rows if part.shape else f"({rows}) @ 0"
 
 
-def _write(buffer: Buffer, values: list[str], unit: int) -> str:
+def _write(buffer: Buffer, values: list[str], unit: int, group: int) -> str:
     """What the buffer holds when its results have these values, as an array of words."""
     results = [(p, v) for p, v in zip(buffer.results, values, strict=True) if p.count * p.width]
     if sum(part.count * part.width for part, _ in results) != buffer.length:
         raise NotImplementedError(f"the results do not fill {buffer.name}")
     unit = gcd(unit, *(part.width for part, _ in results))
-    return " # ".join(
+    array = " # ".join(
         f"Memory::write`{{{part.width // unit}, {8 * unit}, {part.count}}} "
         + (f"[{value}]", value, f"(join {value})")[len(part.shape)]
         for part, value in results
     )
+    taken = max(k for k in range(1, group + 1) if buffer.length // unit % k == 0)
+    return array if taken == 1 else f"map Memory::whole (groupBy`{{{taken}}} ({array}))"
 
 
-def as_listed(contract: Contract, name: str = "", unit: int = 0) -> Claim:
+def as_listed(contract: Contract, name: str = "", unit: int = 0, group: int = 1) -> Claim:
     """The contract's own Cryptol, between the words of its buffers.
 
-    Outputs are compared a row at a time, or in pieces of `unit` bytes if that is less.
+    Outputs are compared a row at a time, or in pieces of `unit` bytes if that is less. SAW
+    pays for each of those, here and at each call, so up to `group` of them may make one word.
     """
     inputs = " ".join(f"({b.name}_word : [{8 * b.input_bytes}])" for b in contract.inputs)
     count = len(contract.result_types)
     values = iter([f"value.{k}" for k in range(count)] if count > 1 else ["value"])
     outputs = [
-        _write(b, [next(values) for _ in b.results], unit) for b in contract.buffers if b.results
+        _write(b, [next(values) for _ in b.results], unit, group)
+        for b in contract.buffers
+        if b.results
     ]
     definitions = [f"value = ({contract.body}) : ({', '.join(contract.result_types)})"]
     definitions += [
@@ -80,7 +85,7 @@ def as_listed(contract: Contract, name: str = "", unit: int = 0) -> Claim:
         for buffer in contract.buffers
         if buffer.multipliers
     ]
-    return Claim(contract, name, functions, buffers, stated, helpers)
+    return Claim(contract, name, functions, buffers, stated, helpers).in_pieces()
 
 
 def table_bits(call: Contract) -> int:

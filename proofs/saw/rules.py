@@ -8,7 +8,7 @@ from oilproof.proofs.saw.steps import ALGEBRA, STRUCTURE, THEOREMS, Callees, Ste
 
 TABLE, TIMES_ROW = "Multipliers::table", "Sums::times_row"
 PAIRS = ["Tables::first_of_pair", "Tables::second_of_pair"]
-MIRRORS = ["Memory::mirror", "Memory::mirror_row"]
+MIRROR, MIRROR_ROW = "Memory::mirror", "Memory::mirror_row"
 
 _PRODUCTS = [f"Fields::{name}" for name in ("gf16", "gf256", "gf16_tower", "gf256_tower")]
 _EVALUATED = Tactic(STRUCTURE)
@@ -22,13 +22,10 @@ def scale(w: int) -> Step:
     return rule("scale", [w], claim, BY_BYTES)
 
 
-def mirrors(w: int) -> list[Step]:
-    """For a goal that has been evaluated with both mirrors opaque."""
-    claims = {
-        "mirror_twice": "Memory::mirror (Memory::mirror x) == x",
-        "mirror_row": "Memory::mirror_row x == Memory::mirror x",
-    }
-    return [rule(name, [w], f"\\(x : [{w}]) -> {c}", _EVALUATED) for name, c in claims.items()]
+def mirror_twice(w: int) -> Step:
+    """For a goal that has been evaluated with the mirror opaque."""
+    claim = f"\\(x : [{w}]) -> {MIRROR} ({MIRROR} x) == x"
+    return rule("mirror_twice", [w], claim, _EVALUATED)
 
 
 def plus_twice(w: int) -> Step:
@@ -77,14 +74,14 @@ def empty_band(rows: int, w: int) -> Step:
     return rule("empty_band", [rows, w], f"\\out band x y -> {band} == out", Tactic(ALGEBRA))
 
 
-def rotations(v: int, width: int) -> Step:
+def rotations(v: int, width: int, reader: str) -> Step:
     """The C stores a row of v bytes twice, and reads its rotations one byte apart."""
     twice = f"(drop`{{{8 * (v + 1 - width)}}} (Memory::mirror row # Memory::mirror row))"
     claim = (
         f"\\(row : [{8 * v}]) -> K::rotations`{{{v}, {8 * width}, {8 * (v - width)}}} row ==\n"
-        f"  Memory::read_rows ({words(twice, v, width, 1)})"
+        f"  Memory::{reader} ({words(twice, v, width, 1)})"
     )
-    return rule("rotations", [v, width], claim, _EVALUATED)
+    return rule(f"rotations_{reader}", [v, width], claim, _EVALUATED)
 
 
 def masked_sum(n: int) -> Step:

@@ -23,7 +23,7 @@ from oilproof.proofs.report import PROVED, REFUTED, UNKNOWN
 from oilproof.proofs.saw.install import program
 from oilproof.proofs.saw.script import BEGUN, ENDED, FINISHED, READ, SCRIPT
 
-CANARIES = 10
+CANARIES = 8
 MEMORY_LIMIT = 4_000_000_000
 
 _MARKER = re.compile(rf"(?:\[[\d:.]+\] )?({BEGUN}|{ENDED}|{READ}|{FINISHED}|@canary) (.*)")

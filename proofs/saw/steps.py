@@ -16,11 +16,7 @@ WORD_VALUED = (
     *("Sums::times_byte", "Sums::times_row", "K::mul", "K::masked_sum"),
 )
 
-_UNSHARED = """(\\name specification lemmas tactic -> do {
-    disable_what4_hash_consing;
-    proved <- proved_function name specification lemmas tactic;
-    enable_what4_hash_consing;
-    return proved; })"""
+_PIECE = 1 << 16  # The bits in each piece of a long buffer.
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,8 +84,6 @@ class Tactic:
     The rules `later` match what the goal evaluates to, with the `hidden` functions opaque as well.
     The gate THEOREMS leaves those rules to the solver.
     `pairable` takes the goals that a callee's precondition gives.
-    To have equal terms `shared`, SAW keeps each that it makes, and a slice of a huge word is as
-    large as that word. Without sharing, z3 has to match them.
     """
 
     gate: str
@@ -101,7 +95,6 @@ class Tactic:
     later: Sequence[Step] = ()
     hidden: Sequence[str] = ()
     pairable: "Tactic | None" = None
-    shared: bool = True
 
     def __post_init__(self) -> None:
         if self.gate == ALGEBRA and (others := set(self.opaque) - set(WORD_VALUED)):
@@ -111,6 +104,12 @@ class Tactic:
     def needs(self) -> list[Step]:
         inner = (step for each in (self.before, self.pairable) if each for step in each.needs)
         return [*inner, *self.rules, *self.later]
+
+    def unfolding(self, name: str) -> "Tactic":
+        """The same, with this function unfolded before any rewriting."""
+        if self.before:
+            return replace(self, before=self.before.unfolding(name))
+        return replace(self, unfold=[name, *self.unfold])
 
     @property
     def rewriting(self) -> str:
@@ -169,7 +168,7 @@ def rule(
     step = Step(key, title, "proved_equation", "claim", "", "granted_equation", needs=tactic.needs)
     if mentions:
         return replace(step, claim=f"{{{{ {claim} }}}}", proof=str(tactic), mentions=mentions)
-    opened = replace(tactic, unfold=[defined(key), *tactic.unfold]) if tactic.rules else tactic
+    opened = tactic.unfolding(defined(key)) if tactic.rules else tactic
     opening = f'claim <- cryptol_extract {MEANINGS} "{key}";\n  '
     return replace(step, proof=str(opened), opening=opening, defines=[(key, claim)])
 
@@ -199,7 +198,8 @@ class Claim:
     """`call` leaves these Cryptol `functions` of its inputs: one for each output, and the flag.
 
     They call the contract that `stated` names, if there is one. `helpers` are further definitions,
-    which `buffers` or `form` refer to by name. `form` is the specification, if not `computes`.
+    which `buffers` refer to by name. If the first output is `named`, with so many bits, each function
+    takes it as well, and the first says what holds of it. `pairable` names a precondition.
     """
 
     call: Contract
@@ -208,7 +208,9 @@ class Claim:
     buffers: Sequence[str]
     stated: Sequence[str] = ()
     helpers: Sequence[tuple[str, str]] = ()
-    form: str = ""
+    named: int = 0
+    pairable: str = ""
+    rewriting: str = ""
 
     @property
     def _results(self) -> list[tuple[str, str]]:
@@ -222,23 +224,35 @@ class Claim:
     def provided(self, pairable: str) -> "Claim":
         """The same claim for those inputs of which this function holds."""
         name = f"{self.name}_pairable"
-        form = f"computes_if {name} {self._arguments}"
-        return replace(self, helpers=[*self.helpers, (name, pairable)], form=form)
+        return replace(self, helpers=[*self.helpers, (name, pairable)], pairable=name)
+
+    def in_pieces(self, *kept: int) -> "Claim":
+        """The same claim with each long input in pieces, but for the buffers at these places."""
+        buffers, helpers = list(self.buffers), list(self.helpers)
+        for k, (use, size, *_) in enumerate(map(str.split, self.buffers)):
+            if use in ("reads", "updates") and int(size) > 4 * _PIECE and k not in kept:
+                count, name = (int(size) - 1) // _PIECE, f"{self.name}_whole{k}"
+                rest = int(size) - count * _PIECE
+                helpers.append((name, f"Memory::pieced`{{{count}, {_PIECE}, {rest}}}"))
+                buffers[k] = f"{use}_as (in_pieces {name} {count} {_PIECE} {rest}) {size}"
+        return replace(self, buffers=buffers, helpers=helpers)
 
     @property
-    def _arguments(self) -> str:
-        return f"results {[size for _, size in self.call.sizes]} [{', '.join(self.buffers)}]"
+    def _specification(self) -> str:
+        results = f"(rewritten {self.rewriting} results)" if self.rewriting else "results"
+        ending = f"names_first {self.named}" if self.named else "leaves_behind"
+        form = f"computes_if {self.pairable}" if self.pairable else "computes"
+        sizes = [size for _, size in self.call.sizes]
+        return f"{form} ({ending} {results}) {sizes} [{', '.join(self.buffers)}]"
 
     def verified(self, callees: Callees, tactic: Tactic) -> Step:
         """SAW runs the code, with a lemma in the place of each call."""
-        verb = "proved_function" if tactic.shared else _UNSHARED
-        return self._step(verb, list(callees.values()), tactic)
+        return self._step("proved_function", list(callees.values()), tactic)
 
     def verified_as_rewritten(self, callees: Callees, tactic: Tactic) -> Step:
         """The same, with the tactic's rewriting done on the claim alone. For a kernel that no lemma
         is about to call: a caller would be given the rewritten form."""
-        results = f"(rewritten {tactic.rewriting} results)"
-        claim = replace(self, form="computes " + self._arguments.replace("results", results, 1))
+        claim = replace(self, rewriting=tactic.rewriting)
         step = claim.verified(callees, replace(tactic, rules=(), unfold=()))
         return replace(step, needs=[*step.needs, *tactic.rules])
 
@@ -254,7 +268,7 @@ class Claim:
             self.name,
             self.call.name,
             verb,
-            f'"{self.call.symbol}" ({self.form or f"computes {self._arguments}"})',
+            f'"{self.call.symbol}" ({self._specification})',
             f"{names(lemmas)} {tactic}",
             "granted_function",
             opening,
