@@ -66,13 +66,15 @@ class _Product:
     def _dots(self) -> tuple[str, str]:
         """A function that multiplies each column by the multipliers that meet no zeros."""
         k, w = self.k, self.w
+        name = "_".join(map(str, ["dots", *self.sizes]))
+        if self.above and self.below:
+            return name, f"{D}whole_dots{self.at}"
         cuts = ((0 if self.above else j, 0 if self.below else k - 1 - j) for j in range(self.c))
         each = ",\n  ".join(
-            f"{D}dot_part{_at(before, k - before - after, after, w)} list (words @ {j})"
+            f"{D}dot_part{_at(before, k - before - after, after, w)} (words @ {j})"
             for j, (before, after) in enumerate(cuts)
         )
-        name = "_".join(map(str, ["dots", *self.sizes]))
-        return name, f"\\(words : [{self.c}][{k * w}]) list ->\n  [{each}]"
+        return name, f"\\(words : [{self.c}][{k * w}]) ->\n  {D}each_of [{each}]"
 
     def by_dots(self) -> Step:
         """The rule from the specification's way to the C's."""
@@ -240,8 +242,8 @@ def _derive(call: Contract, callees: Callees) -> Step:
         equations += _layers_rules(first, second, third, w)
         equations += _derive_rules(first + second, third, w)
         opened.append("K::derive_layers")
-    opaque = [_DOT, f"{D}first_of", f"{D}list_of", MIRROR]
-    tactic = Tactic(THEOREMS, opaque, equations, opened, bool(third), later=[rules.mirror_twice(w)])
+    opaque, later = [_DOT, f"{D}first_of", f"{D}list_of", MIRROR], [rules.mirror_twice(w)]
+    tactic = Tactic(THEOREMS, opaque, equations, opened, bool(third), later=later, shared=False)
     return claim.verified_as_rewritten(callees, rules.with_pairs(tactic, callees))
 
 

@@ -95,7 +95,8 @@ def _environment() -> dict[str, str]:
     # The z3 of our own requirements goes first: z3 4.8.12 takes minutes to read some goals.
     environment["PATH"] = os.pathsep.join((sysconfig.get_path("scripts"), environment["PATH"]))
     # Under a bound GHC compacts a large heap in place. Without one it copies, in thrice the room.
-    environment.setdefault("GHCRTS", f"-A64m -M{max(MEMORY_LIMIT * 13 // 16 >> 20, 1024)}m")
+    # It starts to compact by its small objects alone, and SAW's long words are large ones.
+    environment.setdefault("GHCRTS", f"-A64m -c20 -M{max(MEMORY_LIMIT * 13 // 16 >> 20, 1024)}m")
     return environment
 
 

@@ -84,6 +84,7 @@ class Tactic:
     The rules `later` match what the goal evaluates to, with the `hidden` functions opaque as well.
     The gate THEOREMS leaves those rules to the solver.
     `pairable` takes the goals that a callee's precondition gives.
+    To have equal terms `shared`, SAW keeps each that it makes. Without that, z3 has to match them.
     """
 
     gate: str
@@ -95,6 +96,7 @@ class Tactic:
     later: Sequence[Step] = ()
     hidden: Sequence[str] = ()
     pairable: "Tactic | None" = None
+    shared: bool = True
 
     def __post_init__(self) -> None:
         if self.gate == ALGEBRA and (others := set(self.opaque) - set(WORD_VALUED)):
@@ -247,7 +249,8 @@ class Claim:
 
     def verified(self, callees: Callees, tactic: Tactic) -> Step:
         """SAW runs the code, with a lemma in the place of each call."""
-        return self._step("proved_function", list(callees.values()), tactic)
+        verb = "proved_function" if tactic.shared else "proved_unshared"
+        return self._step(verb, list(callees.values()), tactic)
 
     def verified_as_rewritten(self, callees: Callees, tactic: Tactic) -> Step:
         """The same, with the tactic's rewriting done on the claim alone. For a kernel that no lemma
