@@ -24,7 +24,7 @@ from oilproof.proofs.saw.steps import (
 
 D = "Derivation::"
 
-_DOT = "Sums::dot_word"
+_DOT, _PAIRABLE = "Sums::dot_word", "Sums::pairable"
 _BY_TERMS = [TIMES_ROW, TABLE, MIRROR, MIRROR_ROW]
 _LONGEST_ROW = 65536  # As in `K::transposed_times`.
 
@@ -80,7 +80,7 @@ class _Product:
         """The rule from the specification's way to the C's."""
         r, k, c, w = self.r, self.k, self.c, self.w
         dots, _ = definition = self._dots()
-        words = f"({D}words_of{self.at} q)"
+        part, words = f"({D}part_of{self.at} {self.shape} q)", f"({D}words_of{self.at} q)"
         zeros = f"\\s -> {TIMES_ROW}{_at(w)} ({TABLE} s) 0 == 0"
         stored = f"\\(x : [{w}]) -> {MIRROR_ROW} ({MIRROR} x) == x"
         later = [
@@ -88,7 +88,7 @@ class _Product:
             rule("stored", [w], stored, Tactic(STRUCTURE)),
         ]
         claim = (
-            f"\\q scalars -> {D}by_batches{self.at} ({D}part_of{self.at} {self.shape} q) scalars ==\n"
+            f"\\q scalars -> {D}by_batches{self.at} {part} scalars ==\n"
             f"  {dots} {words} ({D}list_of{_at(k)} scalars)"
         )
         one = rule("by_dots", self.sizes, claim, Tactic(THEOREMS, _BY_TERMS, later=later))
@@ -168,8 +168,11 @@ def _passing_on(claim: Claim, callees: Callees, tactic: Tactic, lists: str, coun
         inputs = claim.functions[0].partition("->")[0].replace("\\sums ", "\\")
         pairs = f"Sums::all_pairable{_at(2 * fours, count)} (drop`{{back = {4 * fours}}} ({lists}))"
         claim = claim.provided(f"{inputs}-> {pairs}")
-        passed_on = Tactic(STRUCTURE, ["Sums::pairable"])
-        tactic = replace(tactic, opaque=[*tactic.opaque, *passed_on.opaque], pairable=passed_on)
+        # What earlier calls said of their results is among the hypotheses, and is of no use here.
+        named = (step for each, step in callees.items() if each.kernel == "times_column")
+        said = [defined(step.defines[-1][0]) for step in named]
+        passed_on = Tactic(STRUCTURE, [_PAIRABLE, *said])
+        tactic = replace(tactic, opaque=[*tactic.opaque, _PAIRABLE], pairable=passed_on)
     return claim.verified(callees, tactic)
 
 

@@ -8,7 +8,7 @@ from oilproof.proofs.saw.gf31 import has_script
 # Patterns for the sets of each back end. A set joins when `make saw` has been seen to prove it.
 SETS = {
     "portable": ("toy-*",),
-    "avx2": ("toy-*", "uov-r2-Ip-*", "rainbow-I-*", "mqsign-*-1"),
+    "avx2": ("*",),
     "gfni": ("toy-*",),
     "avx512": ("toy-*",),
 }

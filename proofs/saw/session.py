@@ -37,6 +37,10 @@ _HEAP_FULL = re.compile(r"heap (overflow|exhausted)", re.IGNORECASE)
 _LINE_LIMIT = 400
 _START_SECONDS = 300
 
+# Under a bound GHC compacts a large heap in place, and does not copy it in thrice the room. It must
+# start early, for it does not count long words. And it must give back what z3 will need.
+_COLLECTOR = "-A192m -c20 -Fd1 --disable-delayed-os-memory-return"
+
 # SAW starts a z3 for Cryptol's type checker whenever it looks up a name, and z3 takes six times as
 # long when it is given the checker's definitions. Those come from this file, if CRYPTOLPATH has it.
 # Once the modules are loaded an empty one serves: a question that needed them would be an error.
@@ -94,9 +98,8 @@ def _environment() -> dict[str, str]:
         environment.pop(setting, None)
     # The z3 of our own requirements goes first: z3 4.8.12 takes minutes to read some goals.
     environment["PATH"] = os.pathsep.join((sysconfig.get_path("scripts"), environment["PATH"]))
-    # Under a bound GHC compacts a large heap in place. Without one it copies, in thrice the room.
-    # It starts to compact by its small objects alone, and SAW's long words are large ones.
-    environment.setdefault("GHCRTS", f"-A64m -c20 -M{max(MEMORY_LIMIT * 13 // 16 >> 20, 1024)}m")
+    heap = max(MEMORY_LIMIT * 13 // 16 >> 20, 1024)
+    environment.setdefault("GHCRTS", f"{_COLLECTOR} -M{heap}m")
     return environment
 
 

@@ -5,6 +5,8 @@ import re
 import pytest
 
 from oilproof import tools
+from oilproof.parameters import triangle
+from oilproof.proofs import model
 from oilproof.proofs.contracts import contracts
 from oilproof.proofs.saw.bitcode import FOLDER
 from oilproof.proofs.saw.meaning import uncommented
@@ -26,7 +28,6 @@ ALLOWED = {
         "w4_unint_rme",
         "w4_unint_rme",
         *["w4_unint_z3_using"] * 3,
-        "w4_unint_z3",
     ],
     "chain.saw": ["llvm_unsafe_assume_spec", "admit"],
     "lemmas.saw": ["llvm_precond"],
@@ -55,6 +56,19 @@ def test_a_whole_script_trusts_only_the_models(script):
     text = (script.folder / "proofs.saw").read_text()
     assert text.count("granted_") == len(re.findall(r'granted_function "\w+_via\d+"', text))
     assert audit(script.folder) == ALLOWED
+
+
+def test_the_copy_of_the_model_differs_only_in_how_it_writes_a_length(script, tmp_path):
+    model.copy(tmp_path)
+    files = [path.relative_to(tmp_path) for path in tmp_path.rglob("*.cry")]
+    texts = [
+        [(top / each).read_text().split("\n") for top in (tmp_path, script.folder)]
+        for each in files
+    ]
+    (lines,) = [pair for both in texts for pair in zip(*both, strict=True) if pair[0] != pair[1]]
+    for line in lines:
+        length = re.fullmatch(r"type Tri n a = \[(.*)\]a", line)[1].replace("/", "//")
+        assert all(eval(length, {"n": n}) == triangle(n) for n in range(600))
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,8 @@
 import pytest
 
 from oilproof.proofs.contracts import contract
-from oilproof.proofs.saw import chain, prover, session
-from oilproof.proofs.saw.script import Script
+from oilproof.proofs.saw import chain, prover, session, steps
+from oilproof.proofs.saw.script import BEGUN, ENDED, SCRIPT, Script
 
 pytestmark = pytest.mark.usefixtures("saw")
 
@@ -97,6 +97,30 @@ def test_a_mutant_is_rejected_beside_a_cache_of_the_right_code(name, changed):
     assert [result.status for result in prover.prove([claim])] == ["proved"]
     (result,) = prover.prove([claim], 30, sources=changed(file, right, wrong))
     assert result.status != "proved" and said in result.detail, result.detail
+
+
+@pytest.mark.sweep
+def test_a_buffer_in_pieces_is_still_any_bytes(monkeypatch, changed, tmp_path):
+    """Here a piece is two bytes. The mutant is wrong only for one value of the byte after them."""
+    monkeypatch.setattr(steps, "_PIECE", 16)
+    claim = contract("add", "portable", {"width": 11}, "gf256")
+    assert Script("portable", "gf256", tmp_path).claim(claim).claim.count("in_pieces") == 2
+    assert [result.status for result in prover.prove([claim])] == ["proved"]
+    head = "OP_KERNEL(add)(const op_add_sizes *sizes, uint8_t *out, const uint8_t *in) {"
+    sources = changed("portable/leaves.c", head, f"{head}\n    out[0] ^= in[10] == 77;")
+    (result,) = prover.prove([claim], sources=sources)
+    assert result.status == "unknown" and "Counterexample" in result.detail
+
+
+@pytest.mark.sweep
+def test_a_size_that_needs_the_solver_is_an_error_within_a_step(tmp_path):
+    """The type checker's z3 has lost its definitions by then. It must not take that for a yes."""
+    halves = "let {{ f : {n} (fin n) => [n] -> [n / 2 + n /^ 2]; f x = x }};"
+    lines = ['include "gate.saw";', halves, f'print "{BEGUN} a";', 'exec "sleep" ["3"] "";', halves]
+    Script("portable", "gf256", tmp_path)
+    (tmp_path / SCRIPT).write_text("\n".join([*lines, f'print "{ENDED} a";']))
+    name, verdict = next(session.run(tmp_path, 60))
+    assert (name, verdict.status) == ("a", "unknown") and "SMT solver" in verdict.detail
 
 
 @pytest.mark.sweep
