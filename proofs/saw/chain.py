@@ -91,6 +91,7 @@ def prove(
     waiting = {goal: list(goal.closure().values()) for goal in goals}
     steps = {step.name: step for beneath in waiting.values() for step in beneath}
     tried: dict[str, Verdict] = {}
+    room = _STEPS_AT_ONCE
     with closing(Marks(script, provers, steps.values())) as marks:
         while waiting:
             failed = {name for name, verdict in tried.items() if verdict.status != PROVED}
@@ -102,13 +103,15 @@ def prove(
                     yield goal, _verdict(goal, waiting.pop(goal), tried)
                 else:
                     wanted |= own
-            job = list(islice(filter(marks.take, wanted.values()), _STEPS_AT_ONCE))
+            job = list(islice(filter(marks.take, wanted.values()), room))
             if job:
                 script.write(job)
                 for name, verdict in session.run(script.folder, limit):
                     tried[name] = verdict
                     if verdict.status == PROVED:
                         marks.add(steps[name])
+                # A process loads all of its steps first, though it may be full after a few.
+                room = min(_STEPS_AT_ONCE, 3 * sum(step.name in tried for step in job) + 10)
             elif waiting:
                 time.sleep(0.5)
             marks.release()

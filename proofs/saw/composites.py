@@ -85,8 +85,8 @@ def _tactic(call: Contract, callees: Callees, own: list[str]) -> Tactic:
         return Tactic(STRUCTURE, _SOLVING, [last], [*own, "K::invert_blocks"])
     if not summing:
         wholes = _WHOLES if call.kernel in ("offline", "complete", "online") else []
-        if call.kernel in ("solve", "offline", "complete") and sizes["depth"] == 2:
-            wholes = [*_WHOLES, "K::compose"]
+        if call.kernel in ("solve", "offline", "complete") and sizes["depth"]:
+            wholes = [*_WHOLES, *["K::compose"] * (sizes["depth"] - 1)]
         return Tactic(STRUCTURE, [*_SOLVING, *_SUBSTITUTIONS, *wholes])
     stored = _stored(call)
     opaque = [*_TABLES, *(_KEY_ROWS if stored else [])]

@@ -168,10 +168,7 @@ def _passing_on(claim: Claim, callees: Callees, tactic: Tactic, lists: str, coun
         inputs = claim.functions[0].partition("->")[0].replace("\\sums ", "\\")
         pairs = f"Sums::all_pairable{_at(2 * fours, count)} (drop`{{back = {4 * fours}}} ({lists}))"
         claim = claim.provided(f"{inputs}-> {pairs}")
-        # What earlier calls said of their results is among the hypotheses, and is of no use here.
-        named = (step for each, step in callees.items() if each.kernel == "times_column")
-        said = [defined(step.defines[-1][0]) for step in named]
-        passed_on = Tactic(STRUCTURE, [_PAIRABLE, *said])
+        passed_on = Tactic(STRUCTURE, [_PAIRABLE, *rules.hypotheses(callees)])
         tactic = replace(tactic, opaque=[*tactic.opaque, _PAIRABLE], pairable=passed_on)
     return claim.verified(callees, tactic)
 

@@ -4,7 +4,16 @@ from dataclasses import replace
 from itertools import accumulate
 
 from oilproof.proofs.saw.meaning import words
-from oilproof.proofs.saw.steps import ALGEBRA, STRUCTURE, THEOREMS, Callees, Step, Tactic, rule
+from oilproof.proofs.saw.steps import (
+    ALGEBRA,
+    STRUCTURE,
+    THEOREMS,
+    Callees,
+    Step,
+    Tactic,
+    defined,
+    rule,
+)
 
 TABLE, TIMES_ROW = "Multipliers::table", "Sums::times_row"
 PAIRS = ["Tables::first_of_pair", "Tables::second_of_pair"]
@@ -50,6 +59,12 @@ def strips(widths: list[int]) -> list[Step]:
     return [rule(name, [w, widths[0]], claim, tactic) for name, claim in claims.items()]
 
 
+def hypotheses(callees: Callees) -> list[str]:
+    """What calls say of the results that they name. A goal on pairs leaves that opaque."""
+    named = (step for each, step in callees.items() if each.kernel == "times_column")
+    return [defined(step.defines[-1][0]) for step in named]
+
+
 def with_pairs(tactic: Tactic, callees: Callees) -> Tactic:
     """Meets a callee's precondition too: to pair multipliers from `prepare` changes nothing."""
     if not any(step.conditional for step in callees.values()):
@@ -59,7 +74,8 @@ def with_pairs(tactic: Tactic, callees: Callees) -> Tactic:
         for function, kept in zip(PAIRS, "ab", strict=True)
     )
     later = [rule("paired", [k], claim, Tactic(ALGEBRA)) for k, claim in enumerate(claims)]
-    return replace(tactic, pairable=Tactic(THEOREMS, [TABLE, *PAIRS], later=later))
+    opaque = [TABLE, *PAIRS, *hypotheses(callees)]
+    return replace(tactic, pairable=Tactic(THEOREMS, opaque, later=later))
 
 
 def stored_total(count: int, w: int) -> Step:
