@@ -7,10 +7,13 @@ from oilproof.proofs.saw.gf31 import has_script
 
 # Patterns for the sets of each back end. A set joins when `make saw` has been seen to prove it.
 SETS = {
-    "portable": ("toy-*",),
-    "avx2": ("*",),
+    "portable": ("toy-*", "uov-slk-I", "mqsign-rr*-1"),
+    "avx2": (
+        *("toy-*", "uov-r?-I[sp]-*", "uov-slk-I", "rainbow-I-*", "mqsign-*-1"),
+        *("uov-r2-III-*", "uov-r2-V-classic"),
+    ),
     "gfni": ("toy-*",),
-    "avx512": ("toy-*",),
+    "avx512": ("toy-*", "uov-r2-Ip-classic"),
 }
 
 

@@ -94,8 +94,9 @@ def test_a_mutant_is_rejected_beside_a_cache_of_the_right_code(name, changed):
     claim, file, right, wrong, said = MUTANTS[name]
     if lacking := prover._untraceable(claim):
         pytest.skip(lacking)
-    assert [result.status for result in prover.prove([claim])] == ["proved"]
-    (result,) = prover.prove([claim], 30, sources=changed(file, right, wrong))
+    limit = 30  # z3 may seek a counterexample without end, so the right code gets no more time.
+    assert [result.status for result in prover.prove([claim], limit)] == ["proved"]
+    (result,) = prover.prove([claim], limit, sources=changed(file, right, wrong))
     assert result.status != "proved" and said in result.detail, result.detail
 
 
