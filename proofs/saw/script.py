@@ -39,8 +39,8 @@ include "chain.saw";
 
 _MODELS = "<models>"
 
-# SAW's type checker takes seconds to halve a number of five digits, wherever a claim has a triangle.
-# So its copy of the model halves a factor. A claim gives each length as a numeral, which must agree.
+# SAW's type checker takes seconds to halve a number of five digits, as each triangle asks of it.
+# So its copy of the model halves a factor. A claim gives each length as a numeral, which must fit.
 _TRIANGLE = "[n * (n + 1) / 2]a", "[(n + 1) / 2 * (n / 2 * 2 + 1)]a"
 
 _BACKEND = """\

@@ -200,8 +200,9 @@ class Claim:
     """`call` leaves these Cryptol `functions` of its inputs: one for each output, and the flag.
 
     They call the contract that `stated` names, if there is one. `helpers` are further definitions,
-    which `buffers` refer to by name. If the first output is `named`, with so many bits, each function
-    takes it as well, and the first says what holds of it. `pairable` names a precondition.
+    which `buffers` refer to by name. If the first output is `named`, with so many bits, each
+    function takes it too, and the first says what holds of it. `pairable` names a precondition,
+    and `rewriting` is done on the functions before the proof.
     """
 
     call: Contract
