@@ -7,7 +7,7 @@ from oilproof.parameters import triangle
 from oilproof.proofs.contracts import Contract
 from oilproof.proofs.contracts.layout import Target
 from oilproof.proofs.saw import rules
-from oilproof.proofs.saw.meaning import as_listed, on_words, table_bits, words
+from oilproof.proofs.saw.meaning import as_listed, grouped, on_words, runs, table_bits, words
 from oilproof.proofs.saw.rules import MIRROR, MIRROR_ROW, TABLE, TIMES_ROW
 from oilproof.proofs.saw.steps import (
     ALGEBRA,
@@ -42,26 +42,29 @@ class _Product:
         self.sizes, self.at = [k, c, w, int(above), int(below)], _at(k, c, w)
         self.shape = f"({D}shape {above} {below})"
         self._long_at = _at(k, *self.strips, w)
+        self._long_rows = f"({D}long_rows{self._long_at} rows)"
 
     def of(self, q: str) -> str:
         return f"{D}times_part{_at(self.r, self.k, self.c, self.w)} {self.shape} {q} o"
 
-    def long_rows(self) -> list[Step]:
-        """From the specification to batches, for a matrix of any shape."""
+    def by_long_rows(self) -> Step:
+        """From the specification to long rows, for a matrix of any shape."""
         r, k, c, w = self.r, self.k, self.c, self.w
-        rows = f"({D}long_rows{self._long_at} rows)"
         claim = (
             f"\\o rows -> K::transposed_times{_at(r, k, c, w)} o rows ==\n"
-            f"  {D}times_long{_at(r, k, *self.strips, w)} {rows} o"
+            f"  {D}times_long{_at(r, k, *self.strips, w)} {self._long_rows} o"
         )
-        long = rule("times_long", [r, k, c, w], claim, Tactic(STRUCTURE, ["K::combine"]))
+        return rule("times_long", [r, k, c, w], claim, Tactic(STRUCTURE, ["K::combine"]))
+
+    def _by_batches(self) -> Step:
+        """And from long rows to batches."""
         claim = (
-            f"\\rows scalars -> {D}by_long_rows{self._long_at} {rows} scalars ==\n"
+            f"\\rows scalars -> {D}by_long_rows{self._long_at} {self._long_rows} scalars ==\n"
             f"  {D}by_batches{self.at} rows scalars"
         )
-        needs = [_long_scale(count, w) for count in self.strips if count]
+        needs = [_long_scale(count, self.w) for count in self.strips if count]
         tactic = Tactic(STRUCTURE, _BY_TERMS, needs, [f"{D}by_long_rows", "K::combine"], True)
-        return [long, rule("by_batches", [k, c, w], claim, tactic)]
+        return rule("by_batches", [self.k, self.c, self.w], claim, tactic)
 
     def _dots(self) -> tuple[str, str]:
         """A function that multiplies each column by the multipliers that meet no zeros."""
@@ -96,7 +99,7 @@ class _Product:
 
         short = f"{D}times_short{_at(r, k, c, w)} ({dots} {words}) ({D}prepared{_at(r, k)} o)"
         opaque = [defined(dots), f"{D}words_of", f"{D}list_of"]
-        long, by_batches = self.long_rows()
+        long, by_batches = self.by_long_rows(), self._by_batches()
         first = Tactic(STRUCTURE, [], [long], [f"{D}times_part"])
         tactic = Tactic(STRUCTURE, opaque, [by_batches, one], [f"{D}times_long"], before=first)
         every = rule("times_o", [r, *self.sizes], f"\\q o -> {self.of('q')} == {short}", tactic)
@@ -112,7 +115,7 @@ def _long_scale(count: int, w: int) -> Step:
 def _same_products(function: str, products: list[_Product]) -> Tactic:
     """Both sides multiply the same matrices. An opaque function of a matrix must give no matrix:
     SAW would apply it anew for each row."""
-    opened, longs = [function, f"{D}times_part"], [each.long_rows()[0] for each in products]
+    opened, longs = [function, f"{D}times_part"], [each.by_long_rows() for each in products]
     return Tactic(STRUCTURE, [f"{D}long_rows", f"{D}times_long"], longs, opened)
 
 
@@ -165,9 +168,8 @@ def _passing_on(claim: Claim, callees: Callees, tactic: Tactic, lists: str, coun
     if any(step.conditional for step in callees.values()):
         sizes = dict(claim.call.sizes)
         fours = sizes.get("columns", sizes.get("second", 0)) // 4
-        inputs = claim.functions[0].partition("->")[0].replace("\\sums ", "\\")
         pairs = f"Sums::all_pairable{_at(2 * fours, count)} (drop`{{back = {4 * fours}}} ({lists}))"
-        claim = claim.provided(f"{inputs}-> {pairs}")
+        claim = claim.provided(f"\\{claim.inputs}-> {pairs}")
         passed_on = Tactic(STRUCTURE, [_PAIRABLE, *rules.hypotheses(callees)])
         tactic = replace(tactic, opaque=[*tactic.opaque, _PAIRABLE], pairable=passed_on)
     return claim.verified(callees, tactic)
@@ -199,11 +201,11 @@ def _panel(k: int, c: int, w: int) -> Step:
 def _times_column(call: Contract, callees: Callees) -> Step:
     _, stride, width, rows, columns, taken = (size for _, size in call.sizes)
     w = 8 * width
-    offsets, bits = [k * stride for k in range(rows)], rows * columns * table_bits(call)
+    bits = rows * columns * table_bits(call)
     buffers = [
         f"writes {columns * taken * w}",
         f"reads {bits}",
-        f"reads_list_at {offsets[-1] + taken * width} {offsets} {taken * w}",
+        runs("reads_list_at", rows, taken * width, stride),
         f"scratch {rows * taken * w}",
     ]
     result = (
@@ -228,7 +230,7 @@ def _add_upper(call: Contract, callees: Callees) -> Step:
         ("scratch", "room", 4 * (rows + columns) * w),
     ]
     batches = f"{D}add_upper{_at(rows, columns, w)} (split corner) of_o (split cross)"
-    claim = on_words(call, buffers, f"map Memory::whole (groupBy{_at(group)} ({batches}))")
+    claim = on_words(call, buffers, grouped(batches, group))
     tactic = Tactic(THEOREMS, [_DOT, MIRROR], later=[rules.mirror_twice(w)])
     return _passing_on(claim.in_pieces(1), callees, tactic, f"split{_at(columns)} of_o", rows)
 

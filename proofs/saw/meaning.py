@@ -39,6 +39,11 @@ def _read(part: Part, buffer: Buffer) -> str:
     return rows if part.shape else f"({rows}) @ 0"
 
 
+def grouped(array: str, count: int) -> str:
+    """An array of words, with each `count` of them as one."""
+    return f"map Memory::whole (groupBy`{{{count}}} ({array}))"
+
+
 def _write(buffer: Buffer, values: list[str], unit: int, group: int) -> str:
     """What the buffer holds when its results have these values, as an array of words."""
     results = [(p, v) for p, v in zip(buffer.results, values, strict=True) if p.count * p.width]
@@ -51,7 +56,7 @@ def _write(buffer: Buffer, values: list[str], unit: int, group: int) -> str:
         for part, value in results
     )
     taken = max(k for k in range(1, group + 1) if buffer.length // unit % k == 0)
-    return array if taken == 1 else f"map Memory::whole (groupBy`{{{taken}}} ({array}))"
+    return array if taken == 1 else grouped(array, taken)
 
 
 def as_listed(contract: Contract, name: str = "", unit: int = 0, group: int = 1) -> Claim:
@@ -97,6 +102,12 @@ def words(name: str, count: int, width: int, stride: int) -> str:
     if stride < width:
         return f"Memory::overlapping`{{{count}, {8 * width}, {8 * stride}}} {name}"
     return f"Memory::spaced`{{{count}, {8 * width}, {8 * (stride - width)}}} {name}"
+
+
+def runs(use: str, count: int, length: int, stride: int) -> str:
+    """A buffer of which only so many runs of `length` bytes count."""
+    offsets = [k * stride for k in range(count)]
+    return f"{use} {offsets[-1] + length} {offsets} {8 * length}"
 
 
 def on_words(call: Contract, buffers: Sequence[tuple[str, str, int]], *results: str) -> Claim:

@@ -4,16 +4,7 @@ from dataclasses import replace
 from itertools import accumulate
 
 from oilproof.proofs.saw.meaning import words
-from oilproof.proofs.saw.steps import (
-    ALGEBRA,
-    STRUCTURE,
-    THEOREMS,
-    Callees,
-    Step,
-    Tactic,
-    defined,
-    rule,
-)
+from oilproof.proofs.saw.steps import ALGEBRA, STRUCTURE, THEOREMS, Callees, Step, Tactic, rule
 
 TABLE, TIMES_ROW = "Multipliers::table", "Sums::times_row"
 PAIRS = ["Tables::first_of_pair", "Tables::second_of_pair"]
@@ -61,8 +52,7 @@ def strips(widths: list[int]) -> list[Step]:
 
 def hypotheses(callees: Callees) -> list[str]:
     """What calls say of the results that they name. A goal on pairs leaves that opaque."""
-    named = (step for each, step in callees.items() if each.kernel == "times_column")
-    return [defined(step.defines[-1][0]) for step in named]
+    return [step.hypothesis for step in callees.values() if step.hypothesis]
 
 
 def with_pairs(tactic: Tactic, callees: Callees) -> Tactic:

@@ -27,6 +27,7 @@ class Step:
     uses the theorem gives the same opening and claim to the verb `granted`. A step without one
     reads a function off the code: it runs in every process that needs it, or that states a claim
     which `mentions` it. One with an `original` is only ever granted: see routes.py.
+    `hypothesis` names what a caller learns of a result that this lemma names.
 
     `defines` is the Cryptol that it needs, by name. That goes into the modules of modules.py,
     because SAW starts a type checker for each expression that stands in a script.
@@ -45,6 +46,7 @@ class Step:
     defines: Sequence[tuple[str, str]] = ()
     calls: "Callees" = field(default_factory=dict)
     original: "Step | None" = None
+    hypothesis: str = ""
 
     def _after_opening(self, command: str) -> str:
         """What a command defines is lost at the end of a block, so there is one only if need be."""
@@ -224,6 +226,12 @@ class Claim:
         """Its functions, as names for `unfolding`."""
         return [*(defined(name) for name, _ in self._results), *self.stated]
 
+    @property
+    def inputs(self) -> str:
+        """The parameters of its functions, less the output that it names."""
+        parameters = self.functions[0].partition("->")[0].removeprefix("\\")
+        return parameters.partition(" ")[2] if self.named else parameters
+
     def provided(self, pairable: str) -> "Claim":
         """The same claim for those inputs of which this function holds."""
         name = f"{self.name}_pairable"
@@ -279,4 +287,5 @@ class Claim:
             [*lemmas, *tactic.needs],
             symbol=self.call.symbol,
             defines=[*self.helpers, *self._results],
+            hypothesis=self.own[0] if self.named else "",
         )

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from oilproof.backends import BACKENDS
 from oilproof.proofs.contracts import Contract
 from oilproof.proofs.saw import rules
-from oilproof.proofs.saw.meaning import on_words, table_bits, words
+from oilproof.proofs.saw.meaning import on_words, runs, table_bits, words
 from oilproof.proofs.saw.steps import (
     ALGEBRA,
     CONGRUENCE,
@@ -42,12 +42,6 @@ def _state(call: Contract) -> tuple[int, int]:
     return 32, 256 * s["outputs"] * (s["whole"] + s["halves"])
 
 
-def _spaced(count: int, length: int, stride: int) -> str:
-    """A buffer of which only so many runs of `length` bytes count."""
-    offsets = [k * stride for k in range(count)]
-    return f"reads_at {offsets[-1] + length} {offsets} {8 * length}"
-
-
 def _pointers(count: int, bits: int, kind: str = "reads") -> str:
     return f"pointers [{', '.join([f'{kind} {bits}'] * count)}]"
 
@@ -62,7 +56,7 @@ def _step(call: Contract, callees: Callees) -> Step:
     elif call.kernel == "gain_columns":
         inputs = [f"reads {count * table}", _pointers(4, count * w)]
     elif call.kernel == "gain_wide":
-        lists = _spaced(s["outputs"], share * table // 8, s["spacing"])
+        lists = runs("reads_at", s["outputs"], share * table // 8, s["spacing"])
         inputs = [lists, f"reads {share * w}"]
     else:
         inputs = [f"reads {share * table}", _pointers(count, share * w)]
@@ -138,7 +132,7 @@ def _claim(call: Contract) -> Claim:
     if call.kernel in ("combine4", "combine_lists"):
         bits = count * table
         lists = (
-            _spaced(4, bits // 8, s["spacing"] * table // 8)
+            runs("reads_at", 4, bits // 8, s["spacing"] * table // 8)
             if "spacing" in s
             else _pointers(4, bits)
         )
