@@ -77,7 +77,9 @@ def stored_total(count: int, w: int) -> Step:
 def empty_band(rows: int, w: int) -> Step:
     """A key of one triangle has a band of no columns, whose rows of zeros the C does not scale."""
     band = f"K::evaluate_band`{{{rows}, 0, {w}}} False out band x y"
-    return rule("empty_band", [rows, w], f"\\out band x y -> {band} == out", Tactic(ALGEBRA))
+    zeros = rule("scale_zero", [w], f"\\s -> K::scale`{{{w}}} s 0 == 0", Tactic(ALGEBRA))
+    tactic = Tactic(THEOREMS, ["K::scale"], later=[zeros])
+    return rule("empty_band", [rows, w], f"\\out band x y -> {band} == out", tactic)
 
 
 def rotations(v: int, width: int, reader: str) -> Step:
