@@ -231,7 +231,9 @@ def _add_upper(call: Contract, callees: Callees) -> Step:
     ]
     batches = f"{D}add_upper{_at(rows, columns, w)} (split corner) of_o (split cross)"
     claim = on_words(call, buffers, grouped(batches, group))
-    tactic = Tactic(THEOREMS, [_DOT, MIRROR], later=[rules.mirror_twice(w)])
+    # Opened, the calls share one cut of the multipliers into lists. Else each makes its own copies.
+    opened = [*rules.hypotheses(callees), f"{D}times_column"]
+    tactic = Tactic(THEOREMS, [_DOT, MIRROR], unfold=opened, later=[rules.mirror_twice(w)])
     return _passing_on(claim.in_pieces(1), callees, tactic, f"split{_at(columns)} of_o", rows)
 
 
