@@ -237,15 +237,15 @@ class Claim:
         name = f"{self.name}_pairable"
         return replace(self, helpers=[*self.helpers, (name, pairable)], pairable=name)
 
-    def in_pieces(self, *kept: int) -> "Claim":
+    def in_pieces(self, *kept: int, piece: int = _PIECE) -> "Claim":
         """The same claim with each long input in pieces, but for the buffers at these places."""
         buffers, helpers = list(self.buffers), list(self.helpers)
         for k, (use, size, *_) in enumerate(map(str.split, self.buffers)):
-            if use in ("reads", "updates") and int(size) > 4 * _PIECE and k not in kept:
-                count, name = (int(size) - 1) // _PIECE, f"{self.name}_whole{k}"
-                rest = int(size) - count * _PIECE
-                helpers.append((name, f"Memory::pieced`{{{count}, {_PIECE}, {rest}}}"))
-                buffers[k] = f"{use}_as (in_pieces {name} {count} {_PIECE} {rest}) {size}"
+            if use in ("reads", "updates") and int(size) > 4 * piece and k not in kept:
+                count, name = (int(size) - 1) // piece, f"{self.name}_whole{k}"
+                rest = int(size) - count * piece
+                helpers.append((name, f"Memory::pieced`{{{count}, {piece}, {rest}}}"))
+                buffers[k] = f"{use}_as (in_pieces {name} {count} {piece} {rest}) {size}"
         return replace(self, buffers=buffers, helpers=helpers)
 
     @property
