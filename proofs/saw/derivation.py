@@ -27,6 +27,7 @@ D = "Derivation::"
 _DOT, _PAIRABLE = "Sums::dot_word", "Sums::pairable"
 _BY_TERMS = [TIMES_ROW, TABLE, MIRROR, MIRROR_ROW]
 _LONGEST_ROW = 65536  # As in `K::transposed_times`.
+_COPIED_BITS = 3_000_000  # Beyond this, the copies of O's multipliers may fill a job's memory.
 
 
 def _at(*sizes: int) -> str:
@@ -222,17 +223,17 @@ def _times_column(call: Contract, callees: Callees) -> Step:
 def _add_upper(call: Contract, callees: Callees) -> Step:
     """SAW pays for each element of an array that a lemma writes, so the batches go in groups."""
     _, rows, columns, _, width = (size for _, size in call.sizes)
-    w, group = 8 * width, columns | 1
+    w, group, bits = 8 * width, columns | 1, rows * columns * table_bits(call)
     buffers = [
         ("updates", "corner", triangle(columns) * w),
-        ("reads", "of_o", rows * columns * table_bits(call)),
+        ("reads", "of_o", bits),
         ("reads", "cross", rows * columns * w),
         ("scratch", "room", 4 * (rows + columns) * w),
     ]
     batches = f"{D}add_upper{_at(rows, columns, w)} (split corner) of_o (split cross)"
     claim = on_words(call, buffers, grouped(batches, group))
-    # Opened, the calls share one cut of the multipliers into lists. Else each makes its own copies.
-    opened = [*rules.hypotheses(callees), f"{D}times_column"]
+    # Each call cuts its own copies of the multipliers, unless it is opened. That takes longer.
+    opened = [*rules.hypotheses(callees), f"{D}times_column"] if bits > _COPIED_BITS else []
     tactic = Tactic(THEOREMS, [_DOT, MIRROR], unfold=opened, later=[rules.mirror_twice(w)])
     return _passing_on(claim.in_pieces(1), callees, tactic, f"split{_at(columns)} of_o", rows)
 
