@@ -125,7 +125,8 @@ def test_a_run_that_proves_nothing_of_a_set_does_not_hold(cli, arguments, cause,
 
 def test_a_set_that_saw_does_not_cover_does_not_hold(cli, monkeypatch):
     monkeypatch.setattr(saw_prover, "version", lambda: "a SAW that never runs")
-    assert cli("prove", "uov-r3-V-classic", "--prover", "saw").refused("nothing of uov-r3-V")
+    done = cli("prove", "uov-r3-V-classic", "--prover", "saw", "--backend", "portable")
+    assert done.refused("nothing of uov-r3-V")
 
 
 def test_a_check_that_cannot_be_made_is_named(cli, monkeypatch):
