@@ -102,12 +102,13 @@ def _tactic(call: Contract, callees: Callees, own: list[str]) -> Tactic:
 
 def lemma(call: Contract, callees: Callees) -> Step:
     sizes = dict(call.sizes)
-    unit = sizes["side"] // 2 if call.kernel == "invert" and sizes["depth"] else 0
-    group = sizes["first"] + 1 if call.kernel == "expand_rotations" else 1
-    claim = as_listed(call, unit=unit, group=group)
     if call.kernel == "expand_rotations":
         # Each new place of a slice costs SAW new terms. As pieces, the columns share their places.
-        claim = claim.in_pieces(piece=8 * sizes["first"])
+        claim = as_listed(call, group=sizes["first"] + 1, piece=8 * sizes["first"])
+    elif call.kernel == "invert" and sizes["depth"]:
+        claim = as_listed(call, unit=sizes["side"] // 2)
+    else:
+        claim = as_listed(call)
     tactic = rules.with_pairs(_tactic(call, callees, claim.own), callees)
     if call.kernel in ("expand_rotations", "substitute_public", "evaluate_band"):
         return claim.verified_as_rewritten(callees, tactic)

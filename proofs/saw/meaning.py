@@ -59,11 +59,14 @@ def _write(buffer: Buffer, values: list[str], unit: int, group: int) -> str:
     return array if taken == 1 else grouped(array, taken)
 
 
-def as_listed(contract: Contract, name: str = "", unit: int = 0, group: int = 1) -> Claim:
+def as_listed(
+    contract: Contract, name: str = "", unit: int = 0, group: int = 1, piece: int = 0
+) -> Claim:
     """The contract's own Cryptol, between the words of its buffers.
 
     Outputs are compared a row at a time, or in pieces of `unit` bytes if that is less. SAW
     pays for each of those, here and at each call, so up to `group` of them may make one word.
+    A long input is held in pieces, of `piece` bits if that is given.
     """
     inputs = " ".join(f"({b.name}_word : [{8 * b.input_bytes}])" for b in contract.inputs)
     count = len(contract.result_types)
@@ -90,7 +93,7 @@ def as_listed(contract: Contract, name: str = "", unit: int = 0, group: int = 1)
         for buffer in contract.buffers
         if buffer.multipliers
     ]
-    return Claim(contract, name, functions, buffers, stated, helpers).in_pieces()
+    return Claim(contract, name, functions, buffers, stated, helpers).in_pieces(piece=piece)
 
 
 def table_bits(call: Contract) -> int:

@@ -237,8 +237,9 @@ class Claim:
         name = f"{self.name}_pairable"
         return replace(self, helpers=[*self.helpers, (name, pairable)], pairable=name)
 
-    def in_pieces(self, *kept: int, piece: int = _PIECE) -> "Claim":
+    def in_pieces(self, *kept: int, piece: int = 0) -> "Claim":
         """The same claim with each long input in pieces, but for the buffers at these places."""
+        piece = piece or _PIECE
         buffers, helpers = list(self.buffers), list(self.helpers)
         for k, (use, size, *_) in enumerate(map(str.split, self.buffers)):
             if use in ("reads", "updates") and int(size) > 4 * piece and k not in kept:

@@ -103,7 +103,7 @@ def test_a_mutant_is_rejected_beside_a_cache_of_the_right_code(name, changed):
 @pytest.mark.sweep
 def test_a_buffer_in_pieces_is_still_any_bytes(monkeypatch, changed, tmp_path):
     """Here a piece is two bytes. The mutant is wrong only for one value of the byte after them."""
-    monkeypatch.setitem(steps.Claim.in_pieces.__kwdefaults__, "piece", 16)
+    monkeypatch.setattr(steps, "_PIECE", 16)
     claim = contract("add", "portable", {"width": 11}, "gf256")
     assert Script("portable", "gf256", tmp_path).claim(claim).claim.count("in_pieces") == 2
     assert [result.status for result in prover.prove([claim])] == ["proved"]
